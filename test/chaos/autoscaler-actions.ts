@@ -16,8 +16,7 @@ function scaling(copies: number, scale: Scale): Action {
     copies,
     async run(turn) {
       const { world, subject } = turn;
-      const isReady = async () => holds((await world.find(subject))!, "Ready");
-      const wasReady = await isReady();
+      const wasReady = holds(await world.groups.get(subject.name), "Ready");
       const group = await world.aws.scalingGroup(subject.awsName);
       const scaled = group && (await scale(turn, group).catch(unlessRefused));
       if (!scaled) return undefined;

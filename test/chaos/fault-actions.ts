@@ -52,7 +52,7 @@ export const faultActions: Action[] = [
     })),
   ),
   slow(fault(1, () => ({ kind: "lost-reply", rate: 0.3 }))),
-  slow(fault(1, () => ({ kind: "lost-reply", action: WRITES[0], times: 2 }))),
+  slow(fault(1, () => ({ kind: "lost-reply", action: "TerminateInstanceInAutoScalingGroup", times: 2 }))),
   slow(fault(2, ({ random }) => ({ kind: "stale", ms: random.between(1, 8) * 1000, rate: random.pick([0.3, 1]) }))),
   {
     copies: 2,

@@ -9,7 +9,7 @@ import type { World } from "./world";
 
 /** What is not yet as it should be about one group, as AWS and Kubernetes show it. */
 export async function* groupViolations(world: World, subject: Subject) {
-  const group = await world.find(subject);
+  const group = await world.groups.find(subject.name);
   if (subject.deletion) {
     if (group) yield "not converged: it was deleted, and still exists";
     return;

@@ -1,11 +1,7 @@
-import { cpSync, mkdtempSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { stringify } from "yaml";
-import type { Call } from "../support/controls";
 import { autoscalerActions } from "./autoscaler-actions";
 import { historyViolations, stateViolations } from "./checks";
+import { reportFailure } from "./failure-report";
 import { faultActions } from "./fault-actions";
 import { Random } from "./random";
 import { userActions } from "./user-actions";
@@ -41,7 +37,7 @@ export async function runChaos(options: RunOptions): Promise<RunResult> {
       actions = await disturb(world, options);
       return judge(world);
     })().catch((error: Error) => [`the run broke off: ${error.stack}`]);
-    const failure = violations.length > 0 ? await describeFailure(world, options.seed, violations) : undefined;
+    const failure = violations.length > 0 ? await reportFailure(world, options.seed, violations) : undefined;
     return { actions, launched: (await world.controls.report()).launched, failure };
   } finally {
     await world.stop();
@@ -91,21 +87,4 @@ async function settle(world: World) {
     clean = violations.length === 0 && !awaited ? clean + 1 : 0;
     if (clean === CLEAN_LOOKS || (violations.length > 0 && Date.now() > deadline)) return violations;
   }
-}
-
-async function describeFailure(world: World, seed: number, violations: string[]) {
-  const statuses: Record<string, object> = {};
-  for (const subject of world.subjects.filter(({ name }) => violations.some((one) => one.startsWith(`${name}:`)))) {
-    const status = (await world.find(subject).catch(() => undefined))?.status;
-    if (status) statuses[subject.name] = { ...status, accepted: undefined, lastGood: undefined };
-  }
-  const logs = mkdtempSync(join(tmpdir(), `ig-chaos-${seed}-`));
-  const text = stringify({ violations, actions: world.log, statuses, logs }, { lineWidth: 0 });
-  const { dir } = world.sandbox;
-  cpSync(dir, logs, { recursive: true, filter: (path) => path === dir || path.endsWith(".log") });
-  const calls = await world.controls.send<Call[]>("GET", "calls");
-  const lines = calls.map((call) => `${JSON.stringify({ ...call, at: new Date(call.at) })}\n`);
-  writeFileSync(join(logs, "aws-calls.log"), lines.join(""));
-  writeFileSync(join(logs, "failure.yaml"), text);
-  return text;
 }

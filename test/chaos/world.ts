@@ -3,7 +3,7 @@ import { Advice } from "../support/advice";
 import { Aws } from "../support/aws";
 import { Cluster } from "../support/cluster";
 import { Controls } from "../support/controls";
-import { Groups, type Group } from "../support/groups";
+import { Groups } from "../support/groups";
 import { Operators } from "../support/operators";
 import { SandboxProcess } from "../support/sandbox-process";
 import { Workloads } from "../support/workloads";
@@ -84,14 +84,8 @@ export class World {
       if (!this.undrained.has(node.instanceId)) this.undrained.set(node.instanceId, { ...node, seenAt: Date.now() });
     }
     for (const subject of this.subjects) {
-      if (subject.deletion?.comesBack && !(await this.find(subject))) await this.recreate(subject);
+      if (subject.deletion?.comesBack && !(await this.groups.find(subject.name))) await this.recreate(subject);
     }
-  }
-
-  async find({ name }: Subject): Promise<Group | undefined> {
-    const path = `/apis/instancemgr.keikoproj.io/v1alpha1/namespaces/default/instancegroups/${name}`;
-    const group = await this.cluster.read<Group>(path);
-    return group && { ...group, status: group.status ?? {} };
   }
 
   private async recreate(subject: Subject) {

@@ -8,8 +8,6 @@ export interface AdviceOptions {
   /** The group's own by default. */
   namespace?: string;
   at?: Date;
-  /** Fields of the event to add or replace. */
-  event?: Record<string, unknown>;
 }
 
 /** Recommendation events, as an outside advisor writes them. */
@@ -33,7 +31,6 @@ export class Advice {
       involvedObject: { kind: "SpotPriceInfo", name: nameOf(target, "activeScalingGroupName"), namespace },
       message: typeof message === "string" ? message : JSON.stringify({ apiVersion: "v1alpha1", ...message }),
       lastTimestamp: at.toISOString(),
-      ...options.event,
     });
   }
 

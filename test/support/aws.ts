@@ -3,7 +3,6 @@ import { CloudFormationClient, DescribeStacksCommand, GetTemplateCommand } from 
 import { DescribeInstancesCommand, DescribeLaunchTemplateVersionsCommand, EC2Client } from "@aws-sdk/client-ec2";
 import { EKSClient } from "@aws-sdk/client-eks";
 import { IAMClient } from "@aws-sdk/client-iam";
-import { SSMClient } from "@aws-sdk/client-ssm";
 import type { Group } from "./groups";
 import type { SandboxProcess } from "./sandbox-process";
 
@@ -47,10 +46,6 @@ export class Aws {
 
   get iam() {
     return this.client(IAMClient);
-  }
-
-  get ssm() {
-    return this.client(SSMClient);
   }
 
   /** Undefined when there is none. */

@@ -76,10 +76,6 @@ export class Controls {
     return this.send("PUT", "parameter", { name, value });
   }
 
-  kubelets(times: { bootMs?: number; podShutdownMs?: number }) {
-    return this.send("PUT", "kubelets", times);
-  }
-
   /** Resolves when it is ready again. */
   restartApiServer() {
     return this.send("POST", "restart-api-server", {});

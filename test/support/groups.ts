@@ -76,12 +76,13 @@ export class Groups {
   }
 
   /** Waits until the predicate is true, and gives the group. A failure shows its status and the operator's log. */
-  waitFor = (key: string, predicate: (group: Group) => unknown, patience?: Patience) =>
-    this.explained(key, `never met ${predicate}`, patience, async () => {
+  waitFor(key: string, predicate: (group: Group) => unknown, patience?: Patience) {
+    return this.explained(key, `never met ${predicate}`, patience, async () => {
       const group = await this.get(key);
       if (!(await predicate(group))) throw new Error("The predicate is false");
       return group;
     });
+  }
 
   ready(key: string) {
     return this.waitFor(key, (group) => holds(group, "Ready"));
@@ -105,7 +106,8 @@ export class Groups {
     );
   }
 
-  private async find(key: string): Promise<Group | undefined> {
+  /** Undefined when there is none. */
+  async find(key: string): Promise<Group | undefined> {
     const { namespace, name } = splitKey(key);
     const path = `/apis/instancemgr.keikoproj.io/v1alpha1/namespaces/${namespace}/instancegroups/${name}`;
     const group = await this.cluster.read<Group>(path);

@@ -59,6 +59,5 @@ export function useSandbox(options: HarnessOptions = {}) {
     advice: new Advice(cluster),
     workloads: new Workloads(cluster),
     cli: operator.cli,
-    waitForGroup: groups.waitFor,
   };
 }

@@ -58,14 +58,4 @@ export class Workloads {
     const { namespace, name } = splitKey(group);
     return this.cluster.kubectl("delete", "pdb", name, "-n", namespace);
   }
-
-  /** Deletes the Deployment and its budget, and waits until the pods are gone. */
-  async remove(group: string) {
-    const { namespace, name } = splitKey(group);
-    await this.cluster.kubectl("delete", "deployment,pdb", name, "-n", namespace, "--ignore-not-found");
-    await eventually(async () => {
-      const pods = await this.cluster.list(`/api/v1/namespaces/${namespace}/pods`, { labelSelector: `app=${name}` });
-      assert.deepEqual(pods, []);
-    });
-  }
 }
