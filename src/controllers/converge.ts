@@ -43,16 +43,19 @@ export async function converge(pass: Pass): Promise<Result> {
   const acted = await act(pass, facts, decision);
 
   pass.update(publicFields(facts, decision, pass.status));
+  const { overrides, replacement, purchase } = decision;
   const following = acted.handover.progress ?? acted.handover.stall;
+  const wroteDirectly = overrides.override !== undefined || replacement.step.action.kind !== "none";
   return {
     outlook: outlookOf(facts, decision, pass.status, acted.handover),
     wakeTimes: [
       decision.wakeAt,
       soonest(pass.now(), swapGivenUpAt(decision)),
       following && pass.now() + HANDOVER_POLL_MS,
-      decision.replacement.step.action.kind === "none" ? undefined : pass.now(),
+      wroteDirectly ? pass.now() : undefined,
       ...acted.wakeTimes,
     ],
+    deadline: soonest(facts.observed.now, purchase.wakeAt, overrides.wakeAt),
     failure: acted.failure ?? admitted.setback,
   };
 }
@@ -74,7 +77,9 @@ async function refreshFor(pass: Pass, { observed, status, admitted }: Facts, dec
     decision.replacement.step.action.kind !== "none" || decision.stack.operation === "delete" || restartAsked;
   const stale = reading !== undefined && now - reading.readAt > FRESH_MS;
   // A stack that someone is deleting empties its scaling group, which looks like a hand edit.
-  if (override) await stacks.refresh(name, pass.signal);
+  if (override?.kind === "repair") await stacks.refresh(name, pass.signal);
+  // A fallback may be going past the stack just because CloudFormation does not answer.
+  if (override?.kind === "fall-back") await stacks.refresh(name, pass.signal).catch(() => undefined);
   if ((rests || override) && stale) await scalingGroups.refresh(name, pass.signal);
   return override !== undefined || (rests && stale);
 }

@@ -7,6 +7,9 @@ export interface Notes {
   launchFailure?: { readonly readAt: number; readonly failure: LaunchFailure | undefined };
   /** When the scaling group was last written past its stack. */
   overriddenAt?: number;
+  refusedRepair?: { readonly at: number; readonly message: string };
+  /** The on-demand copy of a launch template version that a fallback made, until the scaling group has taken it. */
+  onDemandCopy?: { readonly of: string; readonly version: string };
   imageWarning?: string;
   /** By instance: when its hook last had a heartbeat, or that it was completed. */
   readonly hooks: Map<string, number | "completed">;

@@ -36,6 +36,7 @@ export interface Observed extends Fleet {
   readonly lookAgainAt: number | undefined;
   readonly counsel: Counsel | undefined;
   readonly overriddenAt: number | undefined;
+  readonly refusedRepair: Notes["refusedRepair"];
 }
 
 /** Throws a `Refusal` when the stack of this name is somebody else's. */
@@ -87,7 +88,8 @@ export async function observe(
   const launches = await readLaunchFailure(sources, fleet, status, notes, signal);
   const now = sources.clock.now();
   const counsel = sources.advice.counsel(fleet.name, identity.namespace, now);
-  return { ...fleet, ...launches, now, stackFailure, nodeHashes, counsel, overriddenAt: notes.overriddenAt };
+  const { overriddenAt, refusedRepair } = notes;
+  return { ...fleet, ...launches, now, stackFailure, nodeHashes, counsel, overriddenAt, refusedRepair };
 }
 
 /** At rest, with all its resources. */

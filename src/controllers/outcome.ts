@@ -15,12 +15,15 @@ export interface Result {
   readonly outlook: Outlook;
   /** The earliest of these is when to come back. */
   readonly wakeTimes: readonly (number | undefined)[];
+  /** When the purchase option or the scaling group must be seen to, whatever else keeps failing. */
+  readonly deadline?: number;
   /** What went wrong on the way, if anything did. */
   readonly failure?: Error;
 }
 
 /** The one exit of a reconcile: says how the group stands, and when to come back. */
-export async function conclude(pass: Pass, { outlook: hoped, wakeTimes, failure }: Result): Promise<ReconcileResult> {
+export async function conclude(pass: Pass, result: Result): Promise<ReconcileResult> {
+  const { outlook: hoped, wakeTimes, deadline = Infinity, failure } = result;
   const { settings, scalingGroups } = pass.services;
   const outlook = failure ? withFailure(hoped, failure) : hoped;
   pass.update(describeOutlook(outlook, pass.group, pass.status, pass.now()));
@@ -30,12 +33,13 @@ export async function conclude(pass: Pass, { outlook: hoped, wakeTimes, failure 
   const draining = drains?.some(({ drained }) => !drained) === true;
   if (stackName !== undefined) scalingGroups.follow(stackName, draining || isMoving(pass, stackName, hoped));
   const urgent = draining || shortSince !== undefined;
+  const now = pass.now();
   if (failure && !(failure instanceof Refusal)) {
-    // A drain and its hook's heartbeats do not wait out the backoff of something else.
-    return { failure, urgent, requeueAfterMs: draining ? DRAIN_RETRY_MS : undefined };
+    // A fallback, a drain and its hook's heartbeats do not wait out the backoff of something else.
+    const latestMs = Math.min(Math.max(0, deadline - now), draining ? DRAIN_RETRY_MS : Infinity);
+    return { failure, urgent, requeueAfterMs: latestMs === Infinity ? undefined : latestMs };
   }
 
-  const now = pass.now();
   // What a stalled group waits for may be mended outside it, with nothing to wake it.
   const idleMs = outlook.stall || outlook.progress ? settings.pollIntervalMs : RESYNC_MS;
   const wakeAt = Math.min(now + idleMs, ...wakeTimes.filter((time) => time !== undefined));

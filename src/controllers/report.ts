@@ -31,6 +31,7 @@ export function outlookOf(facts: Facts, decision: Decision, status: GroupStatus,
   return {
     stall:
       decision.stack.stall ??
+      decision.overrides.stall ??
       rejectionStall(decision, status) ??
       handover.stall ??
       drains.stall ??

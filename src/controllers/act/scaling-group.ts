@@ -1,12 +1,11 @@
-import type { Purchase, Rollout } from "../../api/status";
+import type { Rollout } from "../../api/status";
 import { isAwsError } from "../../aws/errors";
-import { onDemandVersion } from "../../aws/launch-templates";
 import { ScalingChanges } from "../../aws/scaling-changes";
 import { notTerminated, resized, terminated } from "../../rollout/ledger";
 import type { RolloutAction } from "../../rollout/next-step";
 import type { Decision } from "../decide/decide";
-import type { Override } from "../decide/overrides";
 import type { Pass } from "../pass";
+import { overrideStack } from "./overrides";
 
 /** Makes the direct writes to a scaling group, and reads it again if there were any. */
 export async function changeScalingGroup(pass: Pass, name: string, decision: Decision): Promise<void> {
@@ -26,33 +25,6 @@ export async function changeScalingGroup(pass: Pass, name: string, decision: Dec
     pass.update({ heldProcesses: held.filter((process) => !resume.includes(process)) });
   }
   await scalingGroups.refresh(name, pass.signal);
-}
-
-async function overrideStack(pass: Pass, changes: ScalingChanges, override: Override): Promise<void> {
-  const { settings } = override;
-  const { launchTemplate, mixed } = settings;
-  const { fallback, stackAttempt } = pass.status;
-  if (override.kind === "repair") {
-    await changes.apply(settings);
-    const message = `Undid a change made outside the stack: ${override.drift.join("; ")}. Change the InstanceGroup instead.`;
-    pass.tell({ type: "Warning", reason: "DriftRepaired", message });
-  } else if (launchTemplate && fallback) {
-    const version = mixed
-      ? launchTemplate.version
-      : await onDemandVersion(pass.services.aws, launchTemplate.name, launchTemplate.version, pass.signal);
-    await changes.apply({ ...settings, launchTemplate: { ...launchTemplate, version } });
-    const { spotPercent = 0, onDemandBase = 0, price } = mixed ?? {};
-    const purchase: Purchase = { mixed: mixed !== undefined, spotPercent, onDemandBase, price };
-    pass.update({
-      purchase,
-      fallback: { ...fallback, onDemandVersion: version },
-      stackAttempt: stackAttempt && { ...stackAttempt, purchase },
-    });
-    const message =
-      "The stack cannot change now, so the scaling group was moved to on-demand directly. The template will follow.";
-    pass.tell({ type: "Normal", reason: "FellBackDirectly", message });
-  }
-  pass.notes.overriddenAt = pass.now();
 }
 
 async function roll(pass: Pass, changes: ScalingChanges, action: RolloutAction): Promise<void> {

@@ -1,3 +1,4 @@
+import type { Stall } from "../../api/reasons";
 import type { Fallback, Purchase } from "../../api/status";
 import { STALE_READ_MS } from "../../aws/reads";
 import type { ScalingSettings } from "../../aws/scaling-groups";
@@ -21,6 +22,7 @@ export interface OverrideStep {
   readonly override?: Override;
   /** How the scaling group differs from its stack, which may be no more than a stale read. */
   readonly drift: readonly string[];
+  readonly stall?: Stall;
   readonly wakeAt?: number;
 }
 
@@ -33,33 +35,54 @@ export interface OverrideInputs {
   readonly supply: Supply;
 }
 
+interface Picture {
+  readonly stack: Stack;
+  readonly live: ScalingSettings;
+  readonly settingsSince: number;
+  /** No override is sent again before this. */
+  readonly repeatAt: number;
+}
+
 const CONFIRM_MS = 2_000;
 const REPEAT_MS = 5_000;
+const AFTER_REFUSAL_MS = 60_000;
 /** How long a group that is short waits for CloudFormation to accept an update. */
 const ACCEPT_MS = 30_000;
 
 export function nextOverride(inputs: OverrideInputs): OverrideStep {
-  const { observed, blueprint, stackStep, fallback, supply } = inputs;
-  const { now, stack, scalingGroup: live, reading } = observed;
+  const { stack, scalingGroup: live, reading, overriddenAt = 0 } = inputs.observed;
   if (!stack || !live || !reading) return { drift: [] };
-  const repeatAt = (observed.overriddenAt ?? 0) + REPEAT_MS;
+  const picture = { stack, live, settingsSince: reading.settingsSince, repeatAt: overriddenAt + REPEAT_MS };
+  return inputs.stackStep.converged ? nextRepair(inputs, picture) : nextFallBack(inputs, picture);
+}
 
-  if (stackStep.converged) {
-    const settings = scalingSettingsOf(blueprint, contentsOf(stack).version ?? "");
-    const drift = driftBetween(settings, live);
-    if (drift.length === 0) return { drift };
-    // A picture that has not changed since before the last update may simply be old.
-    const mayLag = reading.settingsSince < stack.updatedAt;
-    const confirmedAt = mayLag ? observed.stackChangedAt + STALE_READ_MS : reading.settingsSince + CONFIRM_MS;
-    const sureAt = Math.max(repeatAt, confirmedAt);
-    return now < sureAt ? { drift, wakeAt: sureAt } : { drift, override: { kind: "repair", settings, drift } };
-  }
+function nextRepair({ observed, blueprint }: OverrideInputs, picture: Picture): OverrideStep {
+  const { now, stackChangedAt, refusedRepair } = observed;
+  const { stack, live, settingsSince, repeatAt } = picture;
+  const settings = scalingSettingsOf(blueprint, contentsOf(stack).version ?? "");
+  const drift = driftBetween(settings, live);
+  if (drift.length === 0) return { drift };
 
+  // A picture that has not changed since before the last update may simply be old.
+  const confirmedAt = settingsSince < stack.updatedAt ? stackChangedAt + STALE_READ_MS : settingsSince + CONFIRM_MS;
+  const refused = refusedRepair && refusedRepair.at >= settingsSince ? refusedRepair : undefined;
+  const dueAt = Math.max(repeatAt, confirmedAt, refused ? refused.at + AFTER_REFUSAL_MS : 0);
+  const step = { drift, stall: refused && refusalStall(drift, refused.message) };
+  return now < dueAt ? { ...step, wakeAt: dueAt } : { ...step, override: { kind: "repair", settings, drift } };
+}
+
+function refusalStall(drift: readonly string[], cause: string): Stall {
+  const message = `The scaling group differs from its stack (${drift.join("; ")}), and AWS refuses to put it back. ${cause} Mend the cause, or undo the change by hand.`;
+  return { reason: "CallRefused", message };
+}
+
+function nextFallBack(inputs: OverrideInputs, { stack, live, repeatAt }: Picture): OverrideStep {
+  const { observed, blueprint, fallback, supply } = inputs;
   if (fallback?.phase !== "Active" || supply.shortSince === undefined) return { drift: [] };
   const settings = fallbackSettings(live, blueprint.purchase, fallback, supply);
   const dueAt = Math.max(repeatAt, leftToStackUntil(stack, inputs));
   if (!settings || dueAt === Infinity) return { drift: [] };
-  return now < dueAt ? { drift: [], wakeAt: dueAt } : { drift: [], override: { kind: "fall-back", settings } };
+  return observed.now < dueAt ? { drift: [], wakeAt: dueAt } : { drift: [], override: { kind: "fall-back", settings } };
 }
 
 /** A fallback goes through the stack whenever the stack will take it. */

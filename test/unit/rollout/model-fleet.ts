@@ -161,6 +161,7 @@ export class ModelFleet {
       stackFailure: undefined,
       lookAgainAt: undefined,
       overriddenAt: undefined,
+      refusedRepair: undefined,
     };
   }
 }

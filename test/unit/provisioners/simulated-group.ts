@@ -1,0 +1,104 @@
+import { afterEach } from "@jest/globals";
+import { Command } from "commander";
+import { groupKey, type InstanceGroup } from "../../../src/api/instance-group";
+import type { GroupStatus } from "../../../src/api/status";
+import { connectAws } from "../../../src/aws/clients";
+import { AwsError } from "../../../src/aws/errors";
+import { StackTurns } from "../../../src/aws/stack-turns";
+import { settingsFrom, withSettingsFlags } from "../../../src/cli/settings-flags";
+import { conditionOf } from "../../../src/controllers/conditions";
+import { awsSources } from "../../../src/controllers/preview/sources";
+import { Reconciler } from "../../../src/controllers/reconciler";
+import type { Services } from "../../../src/controllers/services";
+import type { GroupEvent } from "../../../src/kube/events";
+import { systemClock } from "../../../src/runtime/clock";
+import { createLogger } from "../../../src/runtime/logger";
+import { Metrics } from "../../../src/runtime/metrics";
+import type { GroupOverrides } from "../../support/manifests";
+import { openAccount, until } from "../simulator/account";
+import { manifestOf } from "./blueprints";
+
+const settings = settingsFrom(withSettingsFlags(new Command()).parse([], { from: "user" }).opts(), "us-west-2", "");
+const stops: (() => void)[] = [];
+afterEach(() => stops.splice(0).forEach((stop) => stop()));
+
+/** The real reconciler on one group in the AWS simulator, a pass at a time. There is no cluster, so no Node joins. */
+export async function simulatedGroup(overrides: GroupOverrides) {
+  const account = await openAccount();
+  await account.control("PUT", "limits", { autoscaling: null, cloudformation: null });
+  Object.assign(process.env, {
+    AWS_ENDPOINT_URL: account.config().endpoint,
+    AWS_REGION: "us-west-2",
+    AWS_ACCESS_KEY_ID: "operator",
+    AWS_SECRET_ACCESS_KEY: "unused",
+  });
+  delete process.env.AWS_PROFILE;
+
+  let skippedMs = 0;
+  const clock = { ...systemClock, now: () => Date.now() + skippedMs };
+  // Pacing is no part of these tests, so its waits end at once.
+  const aws = await connectAws({ clock: { ...clock, after: (_, run) => systemClock.after(0, run) } });
+  stops.push(aws.close);
+
+  // The simulator's own faults would cost seconds of the SDK's retries.
+  let fault: { actions: RegExp; cause: object } | undefined;
+  let turnedAway = 0;
+  for (const client of [aws.cloudFormation, aws.autoScaling]) {
+    const send = client.send.bind(client) as (command: object, options: object) => Promise<unknown>;
+    client.send = ((command: object, options: object) => {
+      const action = command.constructor.name.replace(/Command$/, "");
+      if (!fault?.actions.test(action)) return send(command, options);
+      turnedAway += 1;
+      return Promise.reject(new AwsError(action, fault.cause));
+    }) as never;
+  }
+
+  const { metadata, spec } = manifestOf(overrides);
+  let group = { metadata: { ...metadata, uid: "uid", generation: 1 }, spec } as InstanceGroup;
+  const events: GroupEvent[] = [];
+  const { signal } = new AbortController();
+  const services = {
+    ...awsSources(aws, settings, clock, signal),
+    log: createLogger("silent"),
+    metrics: new Metrics(),
+    stackTurns: new StackTurns(),
+    awsAuth: { mapping: () => undefined },
+    events: { record: (_: InstanceGroup, event: GroupEvent) => events.push(event) },
+    groups: {
+      all: () => [group],
+      load: async () => group,
+      setFinalizer: async () => true,
+      writeStatus: async (_: InstanceGroup, status: GroupStatus) => void (group = { ...group, status }),
+    },
+  } as unknown as Services;
+  const reconciler = new Reconciler(services);
+  await reconciler.reconcile(groupKey(group), signal);
+  const name = group.status!.stackName!;
+
+  /** One round of the shared polls, and then one reconcile. */
+  async function reconcile() {
+    await Promise.allSettled([services.stacks.refresh(name, signal), services.scalingGroups.refresh(name, signal)]);
+    const result = await reconciler.reconcile(groupKey(group), signal);
+    if (result.failure && !fault) throw result.failure;
+    return result;
+  }
+  const reconcileUntil = (done: () => unknown) => until(reconcile, done);
+  await reconcileUntil(() => group.status!.nodes?.upToDate === (overrides.minSize ?? 1) && !group.status!.stackAttempt);
+
+  return {
+    account,
+    name,
+    reconcile,
+    reconcileUntil,
+    skip: (ms: number) => void (skippedMs += ms),
+    throttle: (actions: RegExp) => void (fault = { actions, cause: { name: "Throttling", message: "Rate exceeded" } }),
+    refuse: (actions: RegExp, message: string) =>
+      void (fault = { actions, cause: { name: "ValidationError", message, $metadata: { httpStatusCode: 400 } } }),
+    relent: () => void (fault = undefined),
+    turnedAway: () => turnedAway,
+    status: () => group.status!,
+    condition: (type: string) => conditionOf(group.status, type),
+    told: (reason: string) => events.filter((event) => event.reason === reason),
+    calls: async (action: string): Promise<number> => (await account.control("GET", "report")).calls[action] ?? 0,
+  };
+}
