@@ -44,6 +44,7 @@ describe("applying", () => {
 
   test.each([
     ['the price "abc"', "should match 'a price in dollars an hour"],
+    ["the price true", 'spotPrice: Unsupported value: true: supported values: "a price in dollars an hour'],
     ["an eks-managed block", "is not offered"],
   ])("explains %s in words", (name, words) => {
     expect(errorOf(`bad-${refused.findIndex(([other]) => other === name)}-case`)).toContain(words);
@@ -100,6 +101,7 @@ test("groups stored under instance-manager's looser CRD still take status and fi
     groupManifest("managed", { spec: { provisioner: "eks-managed", "eks-cf": undefined, "eks-managed": {} } }),
     groupManifest("partial", configured({ subnets: undefined, image: undefined })),
     groupManifest("loose", { minSize: 9, maxSize: 1, ...configured({ metricsCollection: ["CPU"], spotPrice: "0" }) }),
+    groupManifest("boolean-price", configured({ spotPrice: true })),
   ];
   const probe = () => cluster.send("POST", `${GROUPS}?dryRun=All`, groupManifest("probe", { minSize: 9, maxSize: 1 }));
 

@@ -174,10 +174,13 @@ spec:
                               exclusiveMinimum: true
                           maximum: 1000
                           exclusiveMaximum: true
-                          not:
-                            enum:
-                              - true
-                              - false
+                          oneOf:
+                            - enum:
+                                - a price in dollars an hour, above 0.001, such as 0.05
+                            - not:
+                                enum:
+                                  - true
+                                  - false
                         mixedInstancesPolicy:
                           description: Several instance types, or a mix of spot and on-demand.
                           type: object
@@ -757,10 +760,13 @@ spec:
                               exclusiveMinimum: true
                           maximum: 1000
                           exclusiveMaximum: true
-                          not:
-                            enum:
-                              - true
-                              - false
+                          oneOf:
+                            - enum:
+                                - a price in dollars an hour, above 0.001, such as 0.05
+                            - not:
+                                enum:
+                                  - true
+                                  - false
                         mixedInstancesPolicy:
                           description: Several instance types, or a mix of spot and on-demand.
                           type: object

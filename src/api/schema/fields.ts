@@ -32,11 +32,11 @@ function celMatches({ source, ignoreCase }: RegExp): string {
   return `self == '' || self.matches(r'${ignoreCase ? "(?i)" : ""}${source}')`;
 }
 
-function readOrRefuse<In, Out>(read: (value: In) => Out | undefined, message: string) {
+function readOrRefuse<In, Out>(read: (value: In) => Out | undefined, message: string | ((value: In) => string)) {
   return (value: In, context: z.RefinementCtx): Out => {
     const result = read(value);
     if (result !== undefined) return result;
-    context.addIssue({ code: "custom", message });
+    context.addIssue({ code: "custom", message: typeof message === "string" ? message : message(value) });
     return z.NEVER;
   };
 }
@@ -127,10 +127,15 @@ export function notOffered(things: string): z.ZodOptional {
 
 const PRICE_IN_WORDS = "a price in dollars an hour, above 0.001, such as 0.05";
 
+function priceProblem(value: unknown): string {
+  const given = Array.isArray(value) ? "a list" : isRecord(value) ? "a map" : JSON.stringify(value).slice(0, 40);
+  return `must be ${PRICE_IN_WORDS}, but is ${given}`;
+}
+
 /** No OpenAPI type covers both "0.05" and 0.05, and CEL cannot see a field without one. */
 export const price = z
   .unknown()
-  .transform(readOrRefuse(readAmountOfMoney, `must be ${PRICE_IN_WORDS}`))
+  .transform(readOrRefuse(readAmountOfMoney, priceProblem))
   .meta({
     ...UNTYPED,
     // The API server's only message is "should match" and the pattern, so its first choice is words that match nothing.
@@ -140,7 +145,9 @@ export const price = z
     allOf: [{ minimum: 0, exclusiveMinimum: true }],
     maximum: PRICE_CEILING,
     exclusiveMaximum: true,
-    not: { enum: [true, false] },
+    // Likewise for a boolean: of choices that all fail, it quotes the first. A map or a list is left to `readSpec`,
+    // since a stored group may hold one.
+    oneOf: [{ enum: [PRICE_IN_WORDS] }, { not: { enum: [true, false] } }],
   });
 
 const durationRule = { rule: celMatches(DURATION_PATTERN), message: "must be a duration such as 90s, 1h30m or PT30S" };
