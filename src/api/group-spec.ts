@@ -99,7 +99,7 @@ export interface Placement {
   readonly hostResourceGroupArn?: string;
 }
 
-export interface MetadataOptions {
+interface MetadataOptions {
   readonly httpEndpoint?: "enabled" | "disabled";
   readonly httpTokens?: "required" | "optional";
   readonly httpPutHopLimit?: number;

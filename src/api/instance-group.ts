@@ -5,6 +5,8 @@ export const API_VERSION = `${API_GROUP}/v1alpha1`;
 export const KIND = "InstanceGroup";
 export const PLURAL = "instancegroups";
 export const FINALIZER = `${API_GROUP}/ig-operator`;
+/** On a Node: `spot` or `normal`. */
+export const LIFECYCLE_LABEL = `${API_GROUP}/lifecycle`;
 /** The terminating lifecycle hook that every scaling group has. */
 export const DRAIN_HOOK = "ig-operator-drain";
 
@@ -31,7 +33,11 @@ export interface InstanceGroup extends Manifest {
   readonly status?: GroupStatus;
 }
 
-export function groupKey({ metadata }: InstanceGroup): string {
+export function groupKey({
+  metadata,
+}: {
+  readonly metadata: { readonly namespace: string; readonly name: string };
+}): string {
   return `${metadata.namespace}/${metadata.name}`;
 }
 

@@ -52,7 +52,7 @@ export const PURCHASE_REASONS = [
 ] as const;
 
 export type StalledReason = (typeof STALLED_REASONS)[number];
-export type ProgressReason = (typeof PROGRESS_REASONS)[number];
+type ProgressReason = (typeof PROGRESS_REASONS)[number];
 export type PurchaseReason = (typeof PURCHASE_REASONS)[number];
 
 export interface Explained<Reason extends string> {

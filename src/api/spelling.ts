@@ -12,3 +12,8 @@ export function nearestWord(typed: string, known: readonly string[]): string | u
 export function oneOf(words: readonly string[]): string {
   return words.length > 1 ? `${words.slice(0, -1).join(", ")} or ${words.at(-1)}` : words.join("");
 }
+
+/** "1 node", "2 nodes". */
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}

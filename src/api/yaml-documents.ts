@@ -37,6 +37,7 @@ export function readYamlDocuments(text: string): YamlDocument[] {
   });
 }
 
-function firstLine({ message }: Error): string {
+/** A YAML error without the excerpt that follows it. */
+export function firstLine({ message }: Error): string {
   return message.replace(/:?\n.*/s, "");
 }

@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import { stringify } from "yaml";
+import { groupKey } from "../api/instance-group";
 import { readSpec } from "../api/read-spec";
 import { Refusal } from "../api/reasons";
 import { connectAws } from "../aws/clients";
@@ -44,9 +45,9 @@ async function render(flags: Flags): Promise<void> {
   const templates = new Map<string, unknown>();
   for (const manifest of manifests) {
     const { body } = await firstTemplate(sources, manifest, UNSTOPPED).catch((error: unknown) => {
-      throw error instanceof Refusal ? new UserError(`${keyOf(manifest)}: ${withFlagHint(error.message)}`) : error;
+      throw error instanceof Refusal ? new UserError(`${groupKey(manifest)}: ${withFlagHint(error.message)}`) : error;
     });
-    templates.set(keyOf(manifest), JSON.parse(body));
+    templates.set(groupKey(manifest), JSON.parse(body));
   }
 
   const bodies = [...templates.values()];
@@ -60,9 +61,5 @@ async function render(flags: Flags): Promise<void> {
 
 function problemsOf(manifest: PlacedManifest): string[] {
   const read = readSpec(manifest);
-  return read.ok ? [] : read.problems.map(({ field, message }) => `${keyOf(manifest)}: ${field}: ${message}`);
-}
-
-function keyOf({ metadata }: PlacedManifest): string {
-  return `${metadata.namespace}/${metadata.name}`;
+  return read.ok ? [] : read.problems.map(({ field, message }) => `${groupKey(manifest)}: ${field}: ${message}`);
 }

@@ -87,8 +87,7 @@ export function settingsFrom(flags: SettingsFlags, region: string, operatorNames
 /** A refusal that names one of these flags speaks of the operator's, and `plan` and `render` know only their own. */
 export function withFlagHint(message: string): string {
   const flag = /--(cluster-name|allowed-[a-z-]+)/.exec(message)?.[0];
-  const cause = flag ?? (message.includes("the operator may not create") ? "--allowed-strategy-kinds" : undefined);
-  return cause ? `${message} This command goes by its own ${cause}: give it the operator's.` : message;
+  return flag ? `${message} This command goes by its own ${flag}: give it the operator's.` : message;
 }
 
 function hookTimeout(text: string): number {

@@ -16,21 +16,11 @@ const HANDOVER_POLL_MS = 2_000;
 export async function converge(pass: Pass): Promise<Result> {
   const { services, group, notes, signal } = pass;
   const admitted = await admit(services, group);
+  const leaving = group.metadata.deletionTimestamp !== undefined;
   const look = async (): Promise<Facts> => {
     const { status } = pass;
-    const subject = {
-      identity: admitted.identity,
-      status,
-      hasWarmPool: admitted.configuration.spec.warmPool !== undefined,
-    };
-    const observed = await observe(services, subject, notes, signal);
-    return {
-      settings: services.settings,
-      admitted,
-      status,
-      observed,
-      leaving: group.metadata.deletionTimestamp !== undefined,
-    };
+    const observed = await observe(services, admitted, status, notes, signal);
+    return { settings: services.settings, admitted, status, observed, leaving };
   };
 
   let facts = await look();

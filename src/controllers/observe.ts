@@ -12,6 +12,7 @@ import { carriesOwnership, type Identity, stackNameOf } from "../provisioners/na
 import type { Counsel } from "../recommendations/advice-book";
 import { type Member, membersOf } from "../rollout/members";
 import { learnNodeHashes, type NodeHashes, unknownVersions } from "../rollout/outdated";
+import type { Admitted } from "./admit";
 import { readLaunchFailure } from "./launch-failure";
 import type { Notes } from "./notes";
 import type { Sources } from "./services";
@@ -75,12 +76,12 @@ export async function observeFleet(
 /** Reads beyond the shared polls only what is out of the ordinary, so a group at rest costs no call. */
 export async function observe(
   sources: Sources,
-  group: { identity: Identity; status: GroupStatus; hasWarmPool: boolean },
+  { identity, configuration }: Admitted,
+  status: GroupStatus,
   notes: Notes,
   signal: AbortSignal,
 ): Promise<Observed> {
-  const { identity, status } = group;
-  if (group.hasWarmPool) noteArrivals(sources, stackNameOf(identity), notes);
+  if (configuration.spec.warmPool) noteArrivals(sources, stackNameOf(identity), notes);
   const fleet = await observeFleet(sources, identity, notes, signal);
   const wanted = fleet.stack && needsFailure(fleet.stack, status.stackAttempt);
   const stackFailure = wanted ? await readStackFailure(sources, fleet.stack, notes, signal) : undefined;

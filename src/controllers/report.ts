@@ -1,32 +1,22 @@
 import type { Progress, Stall } from "../api/reasons";
-import type { Drain, GroupStatus } from "../api/status";
-import { shown } from "../api/time";
+import { counted } from "../api/spelling";
+import type { GroupStatus } from "../api/status";
 import { missingSpot } from "../recommendations/shortage";
 import { unitsOf } from "../rollout/members";
 import { isRolling, type RolloutStep } from "../rollout/next-step";
 import { describeLateness, readyDeadline } from "../rollout/trial";
 import type { Outlook, Verdict } from "./conditions";
 import type { Decision, Facts } from "./decide/decide";
-
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
-}
+import { drainOutlook } from "./drain-outlook";
 
 /** How a live group stands after this reconcile. `handover` is what the crd strategy's resource says. */
 export function outlookOf(facts: Facts, decision: Decision, status: GroupStatus, handover: Outlook): Outlook {
   const { now } = facts.observed;
-  const { replacement, purchase, inForce } = decision;
-  const { strategy, locked } = inForce.configuration.spec;
+  const { purchase, inForce } = decision;
+  const { strategy } = inForce.configuration.spec;
   const nodesReady = nodesVerdict(decision);
   const drains = drainOutlook(status.drains, strategy.drainTimeoutMs, now);
   const rolling = isRolling(status.rollout);
-  const held = [
-    ...(replacement.outdated.length > 0
-      ? [`the replacement of ${counted(replacement.outdated.length, "outdated node")}`]
-      : []),
-    ...inForce.heldBack,
-    ...(purchase.reason === "Locked" ? ["the change of spot share"] : []),
-  ];
   const inForceNow = status.purchase ?? purchase.purchase;
   return {
     stall:
@@ -43,13 +33,7 @@ export function outlookOf(facts: Facts, decision: Decision, status: GroupStatus,
       handover.progress ??
       drains.progress ??
       nodeProgress(facts, decision, nodesReady),
-    pause:
-      locked && held.length > 0
-        ? {
-            reason: "Locked",
-            message: `lock-upgrades holds back ${held.join(", and ")}. Remove the annotation to go on.`,
-          }
-        : undefined,
+    pause: lockPause(decision),
     replacing: rolling || handover.progress !== undefined,
     readyMessage: nodesReady.message,
     nodesReady,
@@ -61,24 +45,15 @@ export function outlookOf(facts: Facts, decision: Decision, status: GroupStatus,
   };
 }
 
-export function drainOutlook(drains: readonly Drain[] = [], timeoutMs: number, now: number): Outlook {
-  const blocked = drains.find(({ blockedBy }) => blockedBy !== undefined);
-  if (!blocked) {
-    const nodes = drains.filter(({ drained }) => !drained).map(({ node }) => node);
-    return nodes.length > 0
-      ? {
-          progress: {
-            reason: "DrainingNodes",
-            message: `Draining ${counted(nodes.length, "node")}, first ${nodes[0]}.`,
-          },
-        }
-      : {};
-  }
-  const message = `The drain of ${blocked.node} has been waiting since ${shown(blocked.since)}: ${blocked.blockedBy}`;
-  if (now < Date.parse(blocked.since) + timeoutMs) return { progress: { reason: "DrainBlocked", message } };
-  const remedy =
-    "It is past drainTimeout, and goes on waiting. Relax the budget, mend the workload, or set forceAfterDrainTimeout.";
-  return { stall: { reason: "DrainBlocked", message: `${message.replace(/\.?$/, ".")} ${remedy}` } };
+function lockPause({ replacement: { outdated }, purchase, inForce }: Decision): Outlook["pause"] {
+  const held = [
+    ...(outdated.length > 0 ? [`the replacement of ${counted(outdated.length, "outdated node")}`] : []),
+    ...inForce.heldBack,
+    ...(purchase.reason === "Locked" ? ["the change of spot share"] : []),
+  ];
+  if (!inForce.configuration.spec.locked || held.length === 0) return undefined;
+  const message = `lock-upgrades holds back ${held.join(", and ")}. Remove the annotation to go on.`;
+  return { reason: "Locked", message };
 }
 
 function nodesVerdict({ active, supply, settled }: Decision): Verdict {

@@ -22,7 +22,7 @@ export function checkOwnRoleIsFree({ groups, settings }: Sources, group: Instanc
   throw new Refusal("RoleInUse", message);
 }
 
-export interface RoleChange {
+interface RoleChange {
   readonly group: InstanceGroup;
   readonly identity: Identity;
   readonly cluster: Cluster;

@@ -1,5 +1,6 @@
 import { Refusal } from "../api/reasons";
-import { isHeldByHook, tendNodes } from "./act/nodes";
+import { isHeldByHook } from "../rollout/members";
+import { tendNodes } from "./act/nodes";
 import { identityOf } from "./identity";
 import { observeFleet } from "./observe";
 import type { Result } from "./outcome";

@@ -14,7 +14,7 @@ interface ConfigMap {
   readonly data?: { readonly mapRoles?: string };
 }
 
-export interface AwsAuthOptions {
+interface AwsAuthOptions {
   readonly client: KubeClient;
   readonly clock: Clock;
   readonly log: Logger;

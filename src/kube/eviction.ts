@@ -29,8 +29,7 @@ interface Budget {
 }
 
 /** `why` goes on from the pod's name, and stays the same for as long as the cause does. */
-export type Eviction =
-  { readonly kind: "accepted" | "gone" | "later" } | { readonly kind: "refused"; readonly why: string };
+type Eviction = { readonly kind: "accepted" | "gone" | "later" } | { readonly kind: "refused"; readonly why: string };
 
 const LONGEST_QUOTE = 200;
 const MOST_BUDGETS_NAMED = 3;

@@ -1,7 +1,6 @@
 /** The API server's `Status` object, as far as we read it. */
 export interface Status {
   readonly code?: number;
-  readonly reason?: string;
   readonly message?: string;
   readonly details?: { readonly causes?: readonly StatusCause[] };
 }

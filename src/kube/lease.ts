@@ -6,7 +6,7 @@ import { messageOf } from "../runtime/user-error";
 import { hasStatus, type KubeClient } from "./client";
 import { retryingConflicts } from "./conflicts";
 
-export interface LeadOptions {
+interface LeadOptions {
   readonly client: KubeClient;
   readonly clock: Clock;
   readonly log: Logger;

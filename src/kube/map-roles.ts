@@ -1,4 +1,5 @@
 import { isMap, isSeq, parseDocument, YAMLSeq, type Document } from "yaml";
+import { firstLine } from "../api/yaml-documents";
 import { UserError } from "../runtime/user-error";
 
 const NODE_USER = "system:node:";
@@ -76,7 +77,7 @@ function parse(text: string): { document: Document; list: YAMLSeq; values: unkno
     if (!isSeq(document.contents)) throw new Error("it is not a list");
     return { document, list: document.contents, values: values ?? [] };
   } catch (error) {
-    const cause = (error as Error).message.replace(/:?\n.*/s, "");
+    const cause = firstLine(error as Error);
     throw new UserError(
       `mapRoles in the ConfigMap kube-system/aws-auth cannot be read (${cause}), so it was left alone. ` +
         "Mend it with kubectl -n kube-system edit configmap aws-auth.",

@@ -61,11 +61,11 @@ function isSetThroughApi(label: string): boolean {
   return label.startsWith(`${API_GROUP}/`) || !kubeletMaySet(label);
 }
 
-export interface NodeIndexOptions {
+interface NodeIndexOptions {
   readonly client: KubeClient;
   readonly clock: Clock;
   readonly log: Logger;
-  readonly onChange: (instanceId: string, node: ClusterNode | undefined) => void;
+  readonly onChange: (instanceId: string) => void;
 }
 
 /** The cluster's Nodes, by the EC2 instance behind each. */
@@ -86,7 +86,7 @@ export class NodeIndex {
           if (after?.instanceId === instanceId) nodes.push(after);
           if (nodes.length > 0) this.nodes.set(instanceId, nodes);
           else this.nodes.delete(instanceId);
-          onChange(instanceId, this.byInstance(instanceId));
+          onChange(instanceId);
         }
       },
     });

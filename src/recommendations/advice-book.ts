@@ -6,7 +6,7 @@ export interface AdviceRules {
   readonly namespaces: readonly string[];
 }
 
-export interface IgnoredEvent {
+interface IgnoredEvent {
   /** `namespace/name` */
   readonly event: string;
   readonly why: string;

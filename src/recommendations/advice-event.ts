@@ -16,7 +16,6 @@ export interface KubeEvent {
   readonly metadata: {
     readonly name: string;
     readonly namespace: string;
-    readonly uid: string;
     readonly resourceVersion: string;
     readonly creationTimestamp: string;
     readonly managedFields?: readonly { readonly time?: string }[];
@@ -29,7 +28,7 @@ export interface KubeEvent {
   readonly series?: { readonly lastObservedTime?: string | null } | null;
 }
 
-export type Reading = { readonly advice: Advice } | { readonly flaw: string };
+type Reading = { readonly advice: Advice } | { readonly flaw: string };
 
 export interface AdviceEvent {
   readonly namespace: string;

@@ -24,7 +24,7 @@ export interface FallbackView {
   readonly nodeReadyTimeoutMs: number;
 }
 
-export interface FallbackStep {
+interface FallbackStep {
   readonly fallback: Fallback | undefined;
   readonly wakeAt?: number;
 }

@@ -1,7 +1,7 @@
 import type { Purchase } from "../api/status";
 
 /** How a scaling group divides its capacity between spot and on-demand. */
-export type Share = Pick<Purchase, "spotPercent" | "onDemandBase">;
+type Share = Pick<Purchase, "spotPercent" | "onDemandBase">;
 export type Option = "spot" | "on-demand";
 
 export interface Bought {

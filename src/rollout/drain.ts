@@ -1,15 +1,16 @@
+import { inBatches } from "../aws/reads";
 import type { KubeClient } from "../kube/client";
 import { evict, type Pod } from "../kube/eviction";
 import { hasStatus } from "../kube/kube-error";
 import type { ClusterNode } from "../kube/nodes";
 
 /** `pods` are all that are still to go, as `namespace/name`. */
-export type DrainProgress =
+type DrainProgress =
   | { readonly kind: "drained" }
   | { readonly kind: "evicting"; readonly pods: string[] }
   | { readonly kind: "blocked"; readonly pods: string[]; readonly blockedBy: string };
 
-export interface DrainRequest {
+interface DrainRequest {
   readonly node: ClusterNode;
   /** Delete the pods that eviction refuses, and wait for none past its grace period. */
   readonly force: boolean;
@@ -34,8 +35,7 @@ export async function drainOnce(client: KubeClient, drain: DrainRequest, signal:
 
   // One pod's failed call must not keep the others from being evicted.
   const outcomes: PromiseSettledResult<Remaining | undefined>[] = [];
-  for (let start = 0; start < pods.length; start += EVICTIONS_AT_ONCE) {
-    const batch = pods.slice(start, start + EVICTIONS_AT_ONCE);
+  for (const batch of inBatches(pods, EVICTIONS_AT_ONCE)) {
     outcomes.push(...(await Promise.allSettled(batch.map((pod) => moveOn(client, pod, drain, signal)))));
   }
   const remaining = outcomes.flatMap((outcome) => {

@@ -22,7 +22,7 @@ export interface LedgerView {
   readonly members: readonly { readonly id: string; readonly phase: Phase; readonly launchedAt: number | undefined }[];
 }
 
-export type Balance =
+type Balance =
   /** The books agree with the read. */
   | { readonly kind: "balanced"; readonly rollout: Rollout }
   /** The read may be stale, or a call's outcome is not known. Nothing may be started until `until`, or a better read. */

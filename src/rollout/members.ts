@@ -35,6 +35,10 @@ export function isActive({ phase }: { readonly phase: Phase }): boolean {
   return phase === "serving" || phase === "launching";
 }
 
+export function isHeldByHook({ lifecycleState }: Member): boolean {
+  return lifecycleState.endsWith("Terminating:Wait");
+}
+
 export function unitsOf(weighted: readonly { readonly weight: number }[]): number {
   return weighted.reduce((sum, { weight }) => sum + weight, 0);
 }

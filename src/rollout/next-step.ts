@@ -93,13 +93,7 @@ function advance(view: RolloutView, books: Rollout): RolloutStep {
   const headroom = Math.max(books.headroom, base + needed - view.maxSize);
   const pauseEndsAt = Math.max(0, ...gone.map(({ since }) => Date.parse(since) + strategy.pauseMs));
   const paused = now < pauseEndsAt;
-  const plan = view.stopped
-    ? ({ pace: "stop", surge: 0 } as const)
-    : view.launchesHeld || paused
-      ? ({ pace: "keep", surge: 0 } as const)
-      : view.trial
-        ? planTrial(active, books, Math.min(needed, heaviest))
-        : ({ pace: "full", surge: needed } as const);
+  const plan = planPace(view, books, { paused, needed, heaviest });
 
   const draining = new Map(books.departures.map((departure) => [departure.instanceId, departure]));
   const chosenBefore = new Set(draining.keys());
@@ -124,15 +118,28 @@ function advance(view: RolloutView, books: Rollout): RolloutStep {
   return { ...waiting, rollout: resizing(rollout, desired, now), action: { kind: "resize", desired } };
 }
 
+interface Plan {
+  readonly pace: Situation["pace"];
+  /** The surge to raise desired capacity to. It never lowers one. */
+  readonly surge: number;
+}
+
+function planPace(
+  view: RolloutView,
+  books: Rollout,
+  { paused, needed, heaviest }: { paused: boolean; needed: number; heaviest: number },
+): Plan {
+  if (view.stopped) return { pace: "stop", surge: 0 };
+  if (view.launchesHeld || paused) return { pace: "keep", surge: 0 };
+  if (view.trial) return planTrial(activeIn(view, books), books, Math.min(needed, heaviest));
+  return { pace: "full", surge: needed };
+}
+
 /**
  * Has AWS launch one instance: by the least surge that takes desired capacity past the instances that prove nothing, or,
  * when those already fill all the surge that a trial may have, by letting one of them go.
  */
-function planTrial(
-  active: readonly Candidate[],
-  { base, surge }: Rollout,
-  mostSurge: number,
-): { pace: Situation["pace"]; surge: number } {
+function planTrial(active: readonly Candidate[], { base, surge }: Rollout, mostSurge: number): Plan {
   const standing = active.filter(({ outdated, ready }) => outdated || ready);
   const underWay = standing.length < active.length || active.some(({ phase }) => phase === "launching");
   const enough = unitsOf(standing) - base + 1;

@@ -5,7 +5,7 @@ import { fieldPath, type Report } from "./problems";
 export const UNPRINTABLE = /[^\P{Cc}\t\r\n]|\p{Cs}/u;
 
 /** CloudFormation has no escape for a dynamic reference, and would read a secret with the stack's rights. */
-const DYNAMIC_REFERENCE = /\{\{resolve:/i;
+export const DYNAMIC_REFERENCE = /\{\{resolve:/i;
 
 /** This text goes to Kubernetes, never to CloudFormation. */
 const HANDOVER_TEXT = "strategy.crd.spec";

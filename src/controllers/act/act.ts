@@ -4,14 +4,14 @@ import { decideMarks } from "../decide/marks";
 import type { Pass } from "../pass";
 import { authorise } from "./authorisation";
 import { followHandover } from "./handover";
+import { releaseWarmInstances } from "./hooks";
 import { tellNews } from "./news";
 import { tendNodes } from "./nodes";
 import { pruneVersions } from "./old-versions";
 import { changeScalingGroup } from "./scaling-group";
 import { changeStack } from "./stack";
-import { releaseWarmInstances } from "./warm-pool";
 
-export interface Acted {
+interface Acted {
   readonly handover: Outlook;
   readonly wakeTimes: readonly (number | undefined)[];
   readonly failure: Error | undefined;

@@ -1,10 +1,10 @@
+import { counted } from "../../api/spelling";
 import { handOver } from "../../rollout/handover/hand-over";
 import { isActive, membersOf } from "../../rollout/members";
 import { digest } from "../../runtime/digest";
 import type { Outlook } from "../conditions";
 import type { Decision } from "../decide/decide";
 import type { Pass } from "../pass";
-import { counted } from "../report";
 
 /** Hands outdated nodes to the controller that the crd strategy names, and follows its resource. */
 export async function followHandover(

@@ -1,17 +1,16 @@
-import { DRAIN_HOOK } from "../../api/instance-group";
 import type { Drain } from "../../api/status";
 import { soonest, stamp } from "../../api/time";
 import { easedDelayMs } from "../../aws/poll-loop";
 import { inBatches } from "../../aws/reads";
-import { ScalingChanges } from "../../aws/scaling-changes";
 import { drainOnce } from "../../rollout/drain";
-import type { Member } from "../../rollout/members";
+import { isHeldByHook, type Member } from "../../rollout/members";
 import { markNode, type WantedMarks } from "../../rollout/node-marks";
 import { GROUP_LABEL, groupLabelOf } from "../group-label";
 import type { Fleet } from "../observe";
 import type { Pass } from "../pass";
+import { answerHook, forgetEndedHooks } from "./hooks";
 
-export interface NodeOrders {
+interface NodeOrders {
   /** Nodes left out keep the marks that they have, unless a hook holds them. */
   readonly marks: ReadonlyMap<string, WantedMarks>;
   readonly drainTimeoutMs: number;
@@ -23,16 +22,9 @@ export const LEAVING: WantedMarks = { outdated: false, leaving: true, surge: fal
 const NODES_AT_ONCE = 10;
 const SLOWEST_DRAIN_POLL_MS = 5_000;
 
-export function isHeldByHook({ lifecycleState }: Member): boolean {
-  return lifecycleState.endsWith("Terminating:Wait");
-}
-
 /** Marks Nodes, drains those that are leaving, and keeps their hooks alive or lets them go. Gives the time to come back. */
 export async function tendNodes(pass: Pass, { name, members }: Fleet, orders: NodeOrders): Promise<number | undefined> {
-  const { hooks } = pass.notes;
-  for (const id of hooks.keys())
-    if (!members.some((member) => member.id === id && isHeldByHook(member))) hooks.delete(id);
-
+  forgetEndedHooks(pass, members);
   const before = new Map(pass.status.drains?.map((drain) => [drain.instanceId, drain]));
   const drains: Drain[] = [];
   const failures: unknown[] = [];
@@ -104,21 +96,4 @@ async function markAndDrain(
     });
   }
   return progress.kind === "blocked" ? { ...drain, blockedBy: progress.blockedBy } : drain;
-}
-
-async function answerHook(pass: Pass, scalingGroupName: string, member: Member, isEmpty: boolean): Promise<void> {
-  const { aws, settings, scalingGroups } = pass.services;
-  const { hooks } = pass.notes;
-  const beatAt = hooks.get(member.id);
-  if (!isHeldByHook(member) || beatAt === "completed") return;
-  const changes = new ScalingChanges(aws, scalingGroupName, pass.signal);
-  if (isEmpty) {
-    await changes.completeHook(DRAIN_HOOK, member.id);
-    hooks.set(member.id, "completed");
-    scalingGroups.stir(scalingGroupName);
-  } else if (beatAt === undefined || pass.now() - beatAt >= settings.hookTimeoutMs / 2) {
-    // No oftener than need be: AWS allows 100 heartbeats.
-    await changes.keepHookAlive(DRAIN_HOOK, member.id);
-    hooks.set(member.id, pass.now());
-  }
 }

@@ -5,7 +5,7 @@ import { isBusy } from "../../aws/stacks";
 import { decidePurchase, type PurchaseDecision } from "../../recommendations/purchase";
 import type { Supply } from "../../recommendations/shortage";
 import { limitsFor } from "../../rollout/limits";
-import { isActive, type Member } from "../../rollout/members";
+import { isActive, isHeldByHook, type Member } from "../../rollout/members";
 import { isRolling, terminatedIds } from "../../rollout/next-step";
 import { nextProcessStep, type ProcessStep } from "../../rollout/processes";
 import type { Admitted } from "../admit";
@@ -77,7 +77,7 @@ function decideAim({ settings, admitted, status, observed }: Facts): Aim {
     counsel,
     supply,
     stackBusy: isStackBusy(observed),
-    draining: members.some(({ lifecycleState }) => lifecycleState === "Terminating:Wait"),
+    draining: members.some(isHeldByHook),
     stepUnits: limitsFor(spec.strategy, supply.desired).batch,
     settlingMs: settings.settlingMs,
   };

@@ -1,4 +1,4 @@
-import { API_GROUP } from "../../api/instance-group";
+import { LIFECYCLE_LABEL } from "../../api/instance-group";
 import { kubeletMaySet } from "../../api/kubelet-labels";
 import { type Configuration, nodeLabels } from "../../provisioners/configuration";
 import type { Member } from "../../rollout/members";
@@ -39,7 +39,7 @@ export function decideMarks(
         surge: surge.has(id),
         labels: {
           ...(rightlyConfigured.has(id) && Object.fromEntries(apiLabels)),
-          ...(details && { [`${API_GROUP}/lifecycle`]: details.spot ? "spot" : "normal" }),
+          ...(details && { [LIFECYCLE_LABEL]: details.spot ? "spot" : "normal" }),
         },
       },
     ]),

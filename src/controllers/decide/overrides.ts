@@ -26,7 +26,7 @@ export interface OverrideStep {
   readonly wakeAt?: number;
 }
 
-export interface OverrideInputs {
+interface OverrideInputs {
   readonly observed: Observed;
   readonly blueprint: Blueprint;
   readonly templateHash: string;

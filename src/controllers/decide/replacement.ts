@@ -2,29 +2,18 @@ import type { GroupStatus } from "../../api/status";
 import { soonest } from "../../api/time";
 import { STALE_READ_MS } from "../../aws/reads";
 import { launchHashOf, nodeHashOf } from "../../provisioners/configuration";
-import type { PurchaseDecision } from "../../recommendations/purchase";
-import type { Supply } from "../../recommendations/shortage";
 import type { Member } from "../../rollout/members";
 import { nextRolloutStep, type RolloutStep, type RolloutView } from "../../rollout/next-step";
 import { type Cause, judge, nextRestart, type Target } from "../../rollout/outdated";
 import { judgeTrial, readyDeadline } from "../../rollout/trial";
 import { digest } from "../../runtime/digest";
-import type { Observed } from "../observe";
-import type { InForce } from "./configuration-in-force";
+import type { Aim, Facts } from "./decide";
 import { type Evidence, evidenceFor, trialViewOf } from "./trial";
 import { leftOverFromShare } from "./uneven-share";
 
-export interface ReplacementInputs {
-  readonly observed: Observed;
-  readonly status: GroupStatus;
-  readonly inForce: InForce;
-  readonly active: readonly Member[];
-  readonly purchase: PurchaseDecision;
-  readonly supply: Supply;
+export interface ReplacementInputs extends Facts, Aim {
   /** The scaling group is known to launch what the spec asks for. */
   readonly settled: boolean;
-  /** The group is being deleted with its stack retained, and only tidies up. */
-  readonly leaving: boolean;
 }
 
 export interface Replacement {

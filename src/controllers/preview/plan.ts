@@ -3,7 +3,7 @@ import { Refusal } from "../../api/reasons";
 import type { Template } from "../../provisioners/cloudformation/template";
 import { loadConfiguration } from "../../provisioners/configuration";
 import { stackNameOf } from "../../provisioners/names";
-import { renderTemplate } from "../../rollout/handover/template";
+import { readManifest } from "../../rollout/handover/manifest";
 import { admit, type Admitted } from "../admit";
 import { decide } from "../decide/decide";
 import { checkNotForeign } from "../identity";
@@ -15,7 +15,7 @@ import { compare, type Effect, type Judged } from "./compare";
 
 /** What applying the manifest would do, by the reconciler's own steps, short of acting. */
 export async function plan(sources: Sources, manifest: PlacedManifest, signal: AbortSignal): Promise<Effect> {
-  const key = groupKey(asApplied(manifest, undefined));
+  const key = groupKey(manifest);
   const live = sources.groups.all().find((group) => groupKey(group) === key);
   if (live?.metadata.deletionTimestamp) {
     return refused("Deleting", "The group is being deleted, which an apply does not stop. Apply it once it is gone.");
@@ -45,9 +45,7 @@ export async function firstTemplate(
 export function acceptedKinds(groups: readonly InstanceGroup[]): string[] {
   return groups.flatMap(({ metadata, status }) => {
     const handover = loadConfiguration(status?.accepted, metadata.name)?.spec.strategy.handover;
-    if (!handover) return [];
-    const { apiVersion } = renderTemplate(handover.spec, () => "value") as { apiVersion: string };
-    return [handover.crdName.split(".")[0], ...apiVersion.split("/").slice(0, -1)].join(".");
+    return handover ? readManifest(handover, () => "value").crdName : [];
   });
 }
 
@@ -83,9 +81,7 @@ async function admitLive(sources: Sources, live: InstanceGroup, next: Admitted):
 }
 
 function look(sources: Sources, group: InstanceGroup, admitted: Admitted, signal: AbortSignal): Promise<Observed> {
-  const { identity, configuration } = admitted;
-  const subject = { identity, status: group.status ?? {}, hasWarmPool: configuration.spec.warmPool !== undefined };
-  return observe(sources, subject, blankNotes(group.metadata.uid), signal);
+  return observe(sources, admitted, group.status ?? {}, blankNotes(group.metadata.uid), signal);
 }
 
 function judge({ settings }: Sources, { status = {} }: InstanceGroup, admitted: Admitted, observed: Observed): Judged {

@@ -1,4 +1,4 @@
-import { API_GROUP, type InstanceGroup } from "../../api/instance-group";
+import { API_GROUP, type InstanceGroup, LIFECYCLE_LABEL } from "../../api/instance-group";
 import type { Explained } from "../../api/reasons";
 import type { GroupStatus } from "../../api/status";
 import { keepNode, type RawNode } from "../../kube/nodes";
@@ -65,7 +65,7 @@ function obstacleOf({ metadata, status }: InstanceGroup): Pick<Standing, "health
 export function nodeStandingOf(raw: RawNode, { status }: InstanceGroup): NodeStanding {
   const { name, instanceId, ready, taintedOutdated, unschedulable } = keepNode(raw);
   const { labels = {} } = raw.metadata;
-  const lifecycle = labels[`${API_GROUP}/lifecycle`];
+  const lifecycle = labels[LIFECYCLE_LABEL];
   const drain = status?.drains?.find((one) => one.instanceId === instanceId);
   const draining = drain && (drain.drained ? "drained" : drain.blockedBy ? `blocked: ${drain.blockedBy}` : "draining");
   return {

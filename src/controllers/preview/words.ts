@@ -1,4 +1,4 @@
-import { counted } from "../report";
+import { counted } from "../../api/spelling";
 import type { Change } from "./changes";
 import type { Effect } from "./compare";
 import type { Turnover } from "./turnover";

@@ -1,6 +1,7 @@
 import { parse, stringify } from "yaml";
 import { z } from "zod";
 import type { Problem } from "../../api/group-spec";
+import { firstLine } from "../../api/yaml-documents";
 import { kubeletWords } from "./kubelet";
 import { bashScript, bashWord, linuxProblems, linuxScript, stageLines, stateFolder } from "./linux-script";
 import { type Draft, type NodeSetup, type Stage, stageProblem, stagesOf } from "./node-setup";
@@ -78,7 +79,7 @@ function nodeConfigProblems(stage: Stage): Problem[] {
     if (nodeConfigHeader.safeParse(parse(stage.data, { logLevel: "error" })).success) return [];
     return [stageProblem(stage, `must be a NodeConfig, with "apiVersion: ${apiVersion}" and "kind: NodeConfig"`)];
   } catch (error) {
-    return [stageProblem(stage, `is not one YAML document: ${(error as Error).message.replace(/:?\n.*/s, "")}`)];
+    return [stageProblem(stage, `is not one YAML document: ${firstLine(error as Error)}`)];
   }
 }
 

@@ -16,7 +16,7 @@ export interface BootstrapInput extends KubeletInput {
 }
 
 /** A problem's `field` is relative to `configuration`. */
-export type UserData = { ok: true; text: string } | { ok: false; problems: Problem[] };
+type UserData = { ok: true; text: string } | { ok: false; problems: Problem[] };
 
 const maxBytes = 16 * 1024;
 

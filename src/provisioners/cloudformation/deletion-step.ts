@@ -4,7 +4,7 @@ import type { Stack } from "../../aws/stacks";
 import { STACK_STATES } from "./stack-states";
 import { pacedRepair } from "./stack-step";
 
-export interface DeletionView {
+interface DeletionView {
   readonly now: number;
   readonly stack: Stack;
   /** The first failing resource's message, when the stack is `DELETE_FAILED`. */
@@ -13,14 +13,14 @@ export interface DeletionView {
   readonly short: boolean;
 }
 
-export type DeletionAction =
+type DeletionAction =
   | { readonly kind: "done" }
   | { readonly kind: "wait"; readonly wakeAt?: number }
   /** Ask for no capacity: a create or an update that waits for it would hold the deletion up for half an hour. */
   | { readonly kind: "empty" }
   | { readonly kind: "delete"; readonly stackRepair: StackRepair | undefined };
 
-export interface DeletionStep {
+interface DeletionStep {
   readonly action: DeletionAction;
   readonly progress: Progress;
   readonly stall: Stall | undefined;

@@ -8,7 +8,7 @@ import type { StackStatus } from "../../aws/stacks";
  * - `done`: nothing is left.
  */
 export type LiveMove = "converge" | "wait" | "remake" | "create" | "roll-back" | "continue-rollback";
-export type DeletingMove = "delete" | "wait" | "done";
+type DeletingMove = "delete" | "wait" | "done";
 
 interface State {
   readonly live: LiveMove;

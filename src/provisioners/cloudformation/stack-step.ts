@@ -25,7 +25,7 @@ export interface StackMemory {
   readonly stackRepair: StackRepair | undefined;
 }
 
-export interface WantedTemplate {
+interface WantedTemplate {
   readonly hash: string;
   readonly purchase: Purchase;
 }

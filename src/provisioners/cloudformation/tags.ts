@@ -1,5 +1,5 @@
 import type { Tag } from "../../api/group-spec";
-import { API_GROUP } from "../../api/instance-group";
+import { LIFECYCLE_LABEL } from "../../api/instance-group";
 import { mergeKubelet } from "../bootstrap/kubelet";
 import { nodeHashOf, nodeLabels } from "../configuration";
 import { refuse } from "../lookup/field-refusal";
@@ -74,7 +74,7 @@ function autoscalerTags({ identity, configuration, purchase }: Blueprint): Tags 
     "kubernetes.io/arch": environment.architecture === "arm64" ? "arm64" : "amd64",
   };
   // A mixed group's next node may be either.
-  if (!purchase.mixed) labels[`${API_GROUP}/lifecycle`] = purchase.spotPercent > 0 ? "spot" : "normal";
+  if (!purchase.mixed) labels[LIFECYCLE_LABEL] = purchase.spotPercent > 0 ? "spot" : "normal";
   const template = `${AUTOSCALER}/node-template`;
   return {
     [`${AUTOSCALER}/enabled`]: "true",

@@ -1,5 +1,6 @@
 import type { LifecycleHook } from "../../api/group-spec";
 import { DRAIN_HOOK } from "../../api/instance-group";
+import { DYNAMIC_REFERENCE } from "../../api/read/text";
 import { Refusal } from "../../api/reasons";
 import { launchProperties } from "../../aws/scaling-changes";
 import type { Stack } from "../../aws/stacks";
@@ -47,7 +48,7 @@ export function buildTemplate(blueprint: Blueprint): Template {
     throw new Refusal("InvalidSpec", message);
   }
   // The spec's own text was checked field by field; this catches whatever came from elsewhere.
-  if (/\{\{resolve:/i.test(body))
+  if (DYNAMIC_REFERENCE.test(body))
     throw new Refusal("InvalidSpec", "spec: no text may hold {{resolve:, which reads secrets.");
   return { body, hash };
 }

@@ -1,10 +1,9 @@
 import type { GroupSpec, WeightedType } from "../../api/group-spec";
+import { MAX_INSTANCE_TYPES } from "../../api/schema/scaling";
 import type { Catalog, InstanceType } from "../../aws/catalog";
 import { maxPodsFor } from "../bootstrap/max-pods";
 import type { Environment } from "../configuration";
 import { refuse } from "./field-refusal";
-
-const MAX_TYPES = 40;
 
 type Types = Pick<Environment, "instanceTypes" | "architecture" | "accelerator" | "maxPods">;
 
@@ -31,8 +30,8 @@ export async function lookUpInstanceTypes(catalog: Catalog, spec: GroupSpec): Pr
   const variants = spec.mixed?.subFamilyFlexible ? await variantsOf(catalog, first) : [];
   const added = variants.filter(({ name }) => !listed.some(({ type }) => type === name));
   const instanceTypes = [...listed, ...added.map(({ name }) => ({ ...listed[0], type: name }))];
-  if (instanceTypes.length > MAX_TYPES) {
-    const message = `with its variants the group has ${instanceTypes.length} types, and AWS takes ${MAX_TYPES}.`;
+  if (instanceTypes.length > MAX_INSTANCE_TYPES) {
+    const message = `with its variants the group has ${instanceTypes.length} types, and AWS takes ${MAX_INSTANCE_TYPES}.`;
     throw refuse(spec, "InvalidSpec", "mixedInstancesPolicy.instancePool", message);
   }
   const { customNetworking } = spec.node;

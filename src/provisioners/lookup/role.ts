@@ -3,15 +3,14 @@ import type { Catalog, Profile } from "../../aws/catalog";
 import type { Environment } from "../configuration";
 import { refuse } from "./field-refusal";
 
-/** Users give names, or paste ARNs, which may hold a path. */
-export function iamName(nameOrArn: string): string {
-  return nameOrArn.slice(nameOrArn.lastIndexOf("/") + 1);
+/** The name at the end of an ARN, which may hold a path. */
+export function iamName(arn: string): string {
+  return arn.slice(arn.lastIndexOf("/") + 1);
 }
 
 /** Either name leads to the other. Undefined when the user brings no role. */
 export async function lookUpRole(catalog: Catalog, spec: GroupSpec): Promise<Environment["broughtRole"]> {
-  const roleName = spec.role.roleName && iamName(spec.role.roleName);
-  const profileName = spec.role.instanceProfileName && iamName(spec.role.instanceProfileName);
+  const { roleName, instanceProfileName: profileName } = spec.role;
   const arn = roleName && (await catalog.roleArn(roleName));
   if (roleName && !arn) throw refuse(spec, "RoleNotFound", "roleName", `this account has no role "${roleName}".`);
 

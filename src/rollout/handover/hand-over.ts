@@ -4,7 +4,7 @@ import type { Handover } from "../../api/status";
 import type { KubeClient } from "../../kube/client";
 import { hasStatus } from "../../kube/kube-error";
 import { messageOf, UserError } from "../../runtime/user-error";
-import { readManifest } from "./manifest";
+import { checkKind, readManifest } from "./manifest";
 import { outcomeOf, readStatusPath } from "./outcome";
 import { HandoverResources } from "./resources";
 import { valueAt } from "./template-values";
@@ -46,7 +46,8 @@ export async function handOver(
 
 async function step(client: KubeClient, request: HandoverRequest, signal: AbortSignal): Promise<HandoverProgress> {
   const { spec, group, target } = request;
-  const manifest = readManifest(spec, request.allowedKinds, (path) => valueAt(path, request));
+  const manifest = readManifest(spec, (path) => valueAt(path, request));
+  checkKind(manifest, request.allowedKinds);
   // Nothing is started whose end could not be seen.
   readStatusPath(spec);
   const resources = await HandoverResources.find(client, { group, manifest, target, template: spec.spec }, signal);

@@ -20,7 +20,7 @@ const manifestSchema = z.looseObject({
     .nullish(),
 });
 
-/** The resource that the user described, of a kind that the administrator allows. */
+/** The resource that the user described. */
 export interface HandoverManifest {
   readonly resource: z.infer<typeof manifestSchema>;
   readonly plural: string;
@@ -28,12 +28,8 @@ export interface HandoverManifest {
   readonly crdName: string;
 }
 
-/** Throws a `UserError` that says why the resource may not be made. */
-export function readManifest(
-  spec: HandoverSpec,
-  allowedKinds: readonly string[],
-  valueOf: (path: string) => TemplateValue,
-): HandoverManifest {
+/** Throws a `UserError` that says why the resource cannot be made. */
+export function readManifest(spec: HandoverSpec, valueOf: (path: string) => TemplateValue): HandoverManifest {
   const parsed = manifestSchema.safeParse(renderTemplate(spec.spec, valueOf));
   if (!parsed.success) {
     const causes = parsed.error.issues.map(({ path, message }) => [...path, message].join(": ")).join("; ");
@@ -50,6 +46,11 @@ export function readManifest(
         "Make both name the same API group.",
     );
   }
+  return { resource, plural, crdName };
+}
+
+/** Throws a `UserError` unless the administrator allows the resource's kind. */
+export function checkKind({ crdName }: HandoverManifest, allowedKinds: readonly string[]): void {
   if (!allowedKinds.some((kind) => kind.trim().toLowerCase() === crdName)) {
     throw new UserError(
       `strategy.crd.crdName is ${crdName}, which the operator may not create (allowed: ` +
@@ -57,5 +58,4 @@ export function readManifest(
         "Ask its administrator to add it to --allowed-strategy-kinds, or use type rollingUpdate.",
     );
   }
-  return { resource, plural, crdName };
 }

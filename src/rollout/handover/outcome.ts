@@ -2,7 +2,7 @@ import { JSONPath } from "jsonpath-plus";
 import type { HandoverSpec } from "../../api/group-spec";
 import { UserError } from "../../runtime/user-error";
 
-export type Outcome = "succeeded" | "failed" | "unfinished";
+type Outcome = "succeeded" | "failed" | "unfinished";
 
 /** What a resource's own controller says of it. */
 export function outcomeOf(resource: object, spec: HandoverSpec): Outcome {

@@ -1,6 +1,6 @@
 import type { HandoverSpec } from "../../api/group-spec";
 import { UserError } from "../../runtime/user-error";
-import { readManifest } from "./manifest";
+import { checkKind, readManifest } from "./manifest";
 import { readStatusPath } from "./outcome";
 import { checkPath } from "./template-values";
 
@@ -10,7 +10,7 @@ export function handoverProblems(spec: HandoverSpec, allowedKinds: readonly stri
     checkPath(path);
     return "value";
   };
-  return [() => readManifest(spec, allowedKinds, anyValue), () => readStatusPath(spec)].flatMap((check) => {
+  return [() => checkKind(readManifest(spec, anyValue), allowedKinds), () => readStatusPath(spec)].flatMap((check) => {
     try {
       check();
       return [];

@@ -1,8 +1,8 @@
-import { createHash } from "node:crypto";
 import { API_GROUP, API_VERSION, KIND, type InstanceGroup } from "../../api/instance-group";
 import type { Handover } from "../../api/status";
 import type { KubeClient } from "../../kube/client";
 import { hasStatus } from "../../kube/kube-error";
+import { digest } from "../../runtime/digest";
 import { UserError } from "../../runtime/user-error";
 import type { HandoverManifest } from "./manifest";
 
@@ -12,7 +12,7 @@ const RETRY_LABEL = `${API_GROUP}/retry`;
 /** Controllers copy the name into labels, which hold 63 characters. The rest is for the change and the retry. */
 const LONGEST_STEM = 44;
 
-export interface Made {
+interface Made {
   readonly metadata: {
     readonly name: string;
     readonly uid: string;
@@ -44,8 +44,7 @@ export class HandoverResources {
     private readonly namespace: string | undefined,
   ) {
     const { group, manifest, target, template } = change;
-    const identity = JSON.stringify([group.metadata.uid, target, template]);
-    this.changeId = createHash("sha256").update(identity).digest("hex").slice(0, 10);
+    this.changeId = digest([group.metadata.uid, target, template], 10);
     this.path = `${apiPath(manifest)}${namespace ? `/namespaces/${namespace}` : ""}/${manifest.plural}`;
   }
 

@@ -4,7 +4,7 @@ import { UserError } from "../../runtime/user-error";
 
 export type TemplateValue = string | number | boolean;
 
-export interface TemplateInputs {
+interface TemplateInputs {
   readonly group: InstanceGroup;
   readonly region: string;
 }

@@ -1,4 +1,5 @@
 import { parseDocument, visit, type Document, type Tags } from "yaml";
+import { firstLine } from "../../api/yaml-documents";
 import { messageOf, UserError } from "../../runtime/user-error";
 import type { TemplateValue } from "./template-values";
 
@@ -67,7 +68,7 @@ function parse(text: string): Document {
     tags.filter((tag) => typeof tag === "string" || !(tag.tag.endsWith(":timestamp") || tag.format === "TIME"));
   const document = parseDocument(text, { version: "1.1", customTags: withoutTimes });
   const [error] = document.errors;
-  if (error) throw badYaml(error.message.replace(/:?\n.*/s, ""));
+  if (error) throw badYaml(firstLine(error));
   return document;
 }
 

@@ -35,7 +35,8 @@ test.each([
 test("the index follows instances through heartbeats, reused names and second registrations", async () => {
   const api = await apiServer();
   const changes: string[] = [];
-  const index = new NodeIndex({ ...api, log, onChange: (id, found) => changes.push(`${id}=${found?.name ?? ""}`) });
+  const onChange = (id: string) => void changes.push(`${id}=${index.byInstance(id)?.name ?? ""}`);
+  const index: NodeIndex = new NodeIndex({ ...api, log, onChange });
   void index.run(api.signal);
   await until(() => api.watches.length);
   api.send("ADDED", node("a", "i-1"));
