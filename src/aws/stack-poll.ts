@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { AwsClients } from "./clients";
 import { easedDelayMs, PollLoop, type PollOptions } from "./poll-loop";
 import { STALE_READ_MS } from "./reads";
-import { describeStack, hasEnded, isBusy, listBusyStackIds, listStacks, type Stack, type Started } from "./stacks";
+import { describeStack, hasEnded, isBusy, listBusyStackIds, readStackPage, type Stack, type Started } from "./stacks";
 
 /** Listing every stack in the account is dear, and a stack rarely changes unless we change it. */
 const POLLS_PER_FULL_LIST = 40;
@@ -22,6 +22,8 @@ export class StackPoll {
   private readonly entries = new Map<string, Entry>();
   private readonly everything: PollLoop;
   private readonly busyOnes: PollLoop;
+  /** The pauses between the last routine list's pages, which count towards the wait for the next. */
+  private pauses = 0;
 
   constructor(
     private readonly aws: AwsClients,
@@ -30,8 +32,8 @@ export class StackPoll {
   ) {
     this.everything = new PollLoop(
       options,
-      () => options.intervalMs * POLLS_PER_FULL_LIST,
-      (signal) => this.readAll(signal),
+      () => options.intervalMs * Math.max(1, POLLS_PER_FULL_LIST - this.pauses),
+      (signal) => this.readRoutinely(signal),
     );
     this.busyOnes = new PollLoop(
       options,
@@ -75,15 +77,32 @@ export class StackPoll {
     else if (known && !this.isRecent(known)) this.accept({ ...known.stack, status: "DELETE_COMPLETE" });
   }
 
-  private async readAll(signal: AbortSignal): Promise<void> {
-    const known = new Map(this.entries);
-    const stacks = await listStacks(this.aws, this.namePrefix, signal);
-    for (const stack of stacks) {
-      if (this.entries.get(stack.name) === known.get(stack.name)) this.accept(stack);
-      known.delete(stack.name);
-    }
+  /** Nobody waits for any list but the first, so the others take one page a poll and cause no peak of calls. */
+  private readRoutinely(signal: AbortSignal): Promise<void> {
+    if (!this.synced) return this.readAll(signal);
+    this.pauses = 0;
+    return this.readAll(signal, () => {
+      this.pauses += 1;
+      return this.options.clock.sleep(this.options.intervalMs, signal);
+    });
+  }
+
+  private async readAll(signal: AbortSignal, betweenPages?: () => Promise<void>): Promise<void> {
+    const unlisted = new Set(this.entries.keys());
+    let token: string | undefined;
+    do {
+      if (token) await betweenPages?.();
+      const known = new Map(this.entries);
+      const { stacks, next } = await readStackPage(this.aws, this.namePrefix, token, signal);
+      for (const stack of stacks) {
+        if (this.entries.get(stack.name) === known.get(stack.name)) this.accept(stack);
+        unlisted.delete(stack.name);
+      }
+      token = next;
+    } while (token);
     this.synced = true;
-    await Promise.all([...known.keys()].map((unlisted) => this.refresh(unlisted, signal)));
+    const missing = [...unlisted].filter((name) => this.entries.has(name));
+    await Promise.all(missing.map((name) => this.refresh(name, signal)));
   }
 
   private async readBusy(signal: AbortSignal): Promise<void> {

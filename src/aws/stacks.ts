@@ -35,12 +35,16 @@ export function isBusy(status: StackStatus): boolean {
   return status.endsWith("_IN_PROGRESS") && status !== "REVIEW_IN_PROGRESS";
 }
 
-export function listStacks(aws: AwsClients, namePrefix: string, abortSignal: AbortSignal): Promise<Stack[]> {
-  return allPages(async (NextToken) => {
-    const page = await aws.cloudFormation.send(new DescribeStacksCommand({ NextToken }), { abortSignal });
-    const stacks = (page.Stacks ?? []).filter(({ StackName }) => StackName?.startsWith(namePrefix));
-    return { items: stacks.map(readStack), next: page.NextToken };
-  });
+/** One page of the account's stacks. AWS has no filter, so strangers' stacks take up pages too. */
+export async function readStackPage(
+  aws: AwsClients,
+  namePrefix: string,
+  NextToken: string | undefined,
+  abortSignal: AbortSignal,
+): Promise<{ stacks: Stack[]; next: string | undefined }> {
+  const page = await aws.cloudFormation.send(new DescribeStacksCommand({ NextToken }), { abortSignal });
+  const stacks = (page.Stacks ?? []).filter(({ StackName }) => StackName?.startsWith(namePrefix));
+  return { stacks: stacks.map(readStack), next: page.NextToken };
 }
 
 export function listBusyStackIds(aws: AwsClients, abortSignal: AbortSignal): Promise<string[]> {

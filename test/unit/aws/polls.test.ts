@@ -6,6 +6,7 @@ import { startOperation } from "../../../src/aws/stacks";
 import { UnchangedMembers } from "../../../src/aws/unchanged-members";
 import { systemClock as clock } from "../../../src/runtime/clock";
 import { createLogger } from "../../../src/runtime/logger";
+import { ManualClock } from "../runtime/manual-clock";
 import { template, until } from "../simulator/account";
 import { accountWith } from "./operator-account";
 
@@ -64,6 +65,28 @@ test("the poll wakes a group only when its picture changes, and describes each i
   expect(changes).toEqual(["web"]);
   expect(groups.get("web")?.details.size).toBe(2);
   expect((await calls()).DescribeInstances).toBe(1);
+});
+
+test("stacks are listed at once the first time, then a page each poll, and every 40 polls all the same", async () => {
+  const { account, aws, signal } = await open();
+  const TemplateBody = JSON.stringify({ Resources: { Handle: { Type: "AWS::CloudFormation::WaitConditionHandle" } } });
+  for (let index = 0; index < 100; index++) {
+    await account.stacks.createStack({ StackName: `foreign-${index}`, TemplateBody });
+  }
+  const clock = new ManualClock();
+  const stacks = new StackPoll(aws, "web", { clock, log: createLogger("silent"), intervalMs: 1000, onChange() {} });
+  const callsAfter = async (polls: number) => {
+    clock.advance(polls * 1000);
+    await until(() => clock.pendingTimers, Boolean);
+    return (await account.control("GET", "report")).calls.DescribeStacks;
+  };
+  void stacks.run(signal);
+  expect([await callsAfter(0), await callsAfter(39), await callsAfter(1)]).toEqual([2, 2, 3]);
+
+  await account.update(owned({ MaxSize: 5 }));
+  expect(await callsAfter(1)).toBe(4);
+  expect(stacks.get("web")?.status).toBe("UPDATE_COMPLETE");
+  expect([await callsAfter(38), await callsAfter(1)]).toEqual([4, 5]);
 });
 
 test("a read that fails never makes a scaling group or a stack look gone", async () => {
