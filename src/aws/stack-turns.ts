@@ -2,34 +2,43 @@ import { TokenBucket } from "./token-bucket";
 
 const BURST = 15;
 const PER_SECOND = 4;
+/** A stack that has not asked again this long after its turn loses its place, so that it blocks nobody. */
+const PATIENCE_MS = 10_000;
 
-/** Paces stack operations under CloudFormation's rate limit, without making any worker wait. */
+/** Paces stack operations under CloudFormation's rate limit, first come first served, without making any worker wait. */
 export class StackTurns {
-  private readonly line = new TokenBucket(BURST, PER_SECOND);
-  /** A busy operator keeps its turns late and in bunches, so what is really sent is counted too. */
-  private readonly sent = new TokenBucket(BURST, PER_SECOND);
-  private readonly turns = new Map<string, number>();
+  private readonly bucket = new TokenBucket(BURST, PER_SECOND);
+  /** In order of arrival: when each was told to ask again. */
+  private readonly line = new Map<string, number>();
 
   /** Undefined when the operation may start now; otherwise when to ask again. An urgent one never waits. */
   claim(stackName: string, now: number, urgent: boolean): number | undefined {
-    let turnAt = this.turns.get(stackName) ?? now + this.line.take(now);
-    if (!urgent && turnAt <= now && this.sent.waitMs(now) > 0) {
-      turnAt = now + Math.max(this.sent.waitMs(now), this.line.take(now));
+    const waitMs = urgent ? 0 : Math.ceil(this.bucket.waitMs(now, this.placeOf(stackName, now)));
+    if (waitMs > 0) {
+      this.line.set(stackName, now + waitMs);
+      return now + waitMs;
     }
-    if (!urgent && turnAt > now) {
-      this.turns.set(stackName, turnAt);
-      return turnAt;
-    }
-    this.turns.delete(stackName);
-    this.sent.take(now);
+    this.line.delete(stackName);
+    this.bucket.take(now);
     return undefined;
   }
 
   isWaiting(stackName: string): boolean {
-    return this.turns.has(stackName);
+    return this.line.has(stackName);
   }
 
   withdraw(stackName: string): void {
-    this.turns.delete(stackName);
+    this.line.delete(stackName);
+  }
+
+  /** 1 for the head of the line. */
+  private placeOf(stackName: string, now: number): number {
+    let place = 1;
+    for (const [other, turnAt] of this.line) {
+      if (other === stackName) break;
+      if (now - turnAt > PATIENCE_MS) this.line.delete(other);
+      else place += 1;
+    }
+    return place;
   }
 }

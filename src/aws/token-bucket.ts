@@ -10,11 +10,11 @@ export class TokenBucket {
     this.tokens = burst;
   }
 
-  /** The milliseconds until there is a token. */
-  waitMs(now: number): number {
+  /** The milliseconds until so many tokens have come. */
+  waitMs(now: number, count = 1): number {
     this.tokens = Math.min(this.burst, this.tokens + (Math.max(0, now - this.filledAt) * this.perSecond) / 1000);
     this.filledAt = now;
-    return (Math.max(0, 1 - this.tokens) * 1000) / this.perSecond;
+    return (Math.max(0, count - this.tokens) * 1000) / this.perSecond;
   }
 
   /** Takes a token and gives the milliseconds until it may be used. */

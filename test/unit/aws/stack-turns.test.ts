@@ -39,3 +39,12 @@ test("an urgent operation goes ahead of the line, even after it had joined it", 
   expect(turns.claim("stack-99", 1, true)).toBeUndefined();
   expect(turns.isWaiting("stack-99")).toBe(false);
 });
+
+test("a stack that asks again late keeps its place, and one that never does holds up nobody", () => {
+  const turns = new StackTurns();
+  const names = Array.from({ length: 60 }, (_, index) => `stack-${index}`);
+  const startedAt = (now: number, asking: string[]) => asking.filter((name) => !turns.claim(name, now, false));
+  expect(startedAt(1, names)).toEqual(names.slice(0, 15));
+  expect(startedAt(9_000, names.slice(15).reverse()).sort()).toEqual(names.slice(15, 30));
+  expect(startedAt(60_000, ["newcomer"])).toEqual(["newcomer"]);
+});
