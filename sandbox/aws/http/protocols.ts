@@ -1,5 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import { XMLBuilder } from "fast-xml-parser";
+import { LRUCache } from "lru-cache";
 import { AwsError } from "../errors";
 
 export interface Reply {
@@ -15,9 +16,13 @@ export interface Protocol {
 }
 
 const xmlBuilder = new XMLBuilder({ ignoreAttributes: false });
+/** For values that are XML already. */
+const xmlJoiner = new XMLBuilder({ ignoreAttributes: false, processEntities: false });
+/** One thread serves every call, and writing a page of scaling groups anew would keep the others waiting for 50 ms. */
+const writtenMembers = new LRUCache<string, string>({ max: 2_000 });
 
-function xmlReply(status: number, document: object): Reply {
-  return { status, headers: { "content-type": "text/xml" }, body: xmlBuilder.build(document) };
+function xmlReply(status: number, document: object, builder = xmlBuilder): Reply {
+  return { status, headers: { "content-type": "text/xml" }, body: builder.build(document) };
 }
 
 function toXmlTree(value: unknown, itemName: string, rename: (key: string) => string): unknown {
@@ -29,6 +34,22 @@ function toXmlTree(value: unknown, itemName: string, rename: (key: string) => st
     if (field !== undefined) tree[rename(key)] = toXmlTree(field, itemName, rename);
   }
   return tree;
+}
+
+function queryXml(fields: object): string {
+  return xmlBuilder.build(toXmlTree(fields, "member", (key) => key));
+}
+
+function memberXml(member: object): string {
+  const key = JSON.stringify(member);
+  const xml = writtenMembers.get(key) ?? queryXml(member);
+  writtenMembers.set(key, xml);
+  return xml;
+}
+
+function resultFieldXml([name, value]: [string, unknown]): string {
+  const isListing = Array.isArray(value) && value.every((member): member is object => typeof member === "object");
+  return isListing ? xmlJoiner.build({ [name]: { member: value.map(memberXml) } }) : queryXml({ [name]: value });
 }
 
 /** Turns `Tags.member.1.Key=a` and `Tag.1.Key=a` into lists of objects. */
@@ -55,14 +76,11 @@ const decodeQuery: Protocol["decode"] = (_request, body) => {
 export function queryProtocol(namespace: string): Protocol {
   return {
     decode: decodeQuery,
-    encode: (action, output, RequestId) =>
-      xmlReply(200, {
-        [`${action}Response`]: {
-          "@_xmlns": namespace,
-          [`${action}Result`]: toXmlTree(output, "member", (key) => key),
-          ResponseMetadata: { RequestId },
-        },
-      }),
+    encode: (action, output, RequestId) => {
+      const result = Object.entries(output).map(resultFieldXml).join("");
+      const response = { "@_xmlns": namespace, [`${action}Result`]: result, ResponseMetadata: { RequestId } };
+      return xmlReply(200, { [`${action}Response`]: response }, xmlJoiner);
+    },
     encodeError: ({ status, code, message }, RequestId) =>
       xmlReply(status, {
         ErrorResponse: {
