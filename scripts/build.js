@@ -28,7 +28,6 @@ const { outputFiles } = await build({
   mainFields: ["module", "main"],
   minify: true,
   keepNames: true,
-  inject: ["src/runtime/small-heap.ts"],
   plugins: [withoutUnusedModules],
   banner: {
     js: '#!/usr/bin/env node\nimport { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',

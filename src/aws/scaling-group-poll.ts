@@ -34,7 +34,7 @@ export class ScalingGroupPoll {
   private readonly leftAt = new Map<string, number>();
   /** When each closely followed group last stirred. */
   private readonly followed = new Map<string, number>();
-  private readonly listed = new UnchangedMembers<ScalingGroup>();
+  private readonly parsed = new UnchangedMembers<ScalingGroup>();
   private readonly everything: PollLoop;
   private readonly movingOnes: PollLoop;
   private batch: Batch | undefined;
@@ -122,7 +122,7 @@ export class ScalingGroupPoll {
     const readAt = this.options.clock.now();
     const values = this.owner.tagValues();
     const tag = { key: this.owner.tagKey, values: values.length > MAX_FILTER_VALUES ? undefined : values };
-    const groups = values.length === 0 ? [] : await listScalingGroups(this.aws, tag, signal, this.listed);
+    const groups = values.length === 0 ? [] : await listScalingGroups(this.aws, tag, signal, this.parsed);
     await this.accept(new Map(groups.map((group) => [group.name, group])), readAt, signal);
     this.synced = true;
     // A group may be unlisted because it lost a tag, or moved between pages. Only a read by name says that it is gone.
@@ -138,7 +138,8 @@ export class ScalingGroupPoll {
   private async readNamed(names: readonly string[], signal: AbortSignal): Promise<void> {
     const readAt = this.options.clock.now();
     const groups = new Map<string, ScalingGroup | undefined>(names.map((name) => [name, undefined]));
-    for (const group of await describeScalingGroups(this.aws, names, signal)) groups.set(group.name, group);
+    const found = await describeScalingGroups(this.aws, names, signal, this.parsed);
+    for (const group of found) groups.set(group.name, group);
     await this.accept(groups, readAt, signal);
   }
 

@@ -81,8 +81,11 @@ export async function describeScalingGroups(
   aws: AwsClients,
   names: readonly string[],
   signal: AbortSignal,
+  known?: UnchangedMembers<ScalingGroup>,
 ): Promise<ScalingGroup[]> {
-  const batches = inBatches(names, PAGE_SIZE).map((batch) => describe(aws, { AutoScalingGroupNames: batch }, signal));
+  const batches = inBatches(names, PAGE_SIZE).map((batch) =>
+    describe(aws, { AutoScalingGroupNames: batch }, signal, known),
+  );
   return (await Promise.all(batches)).flat();
 }
 

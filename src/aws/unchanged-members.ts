@@ -11,14 +11,14 @@ interface Command {
 }
 
 /**
- * Remembers the members of a repeated listing. Parsing XML is nearly all that a poll costs, and holds up everything else
+ * Remembers the members of repeated reads. Parsing XML is nearly all that a poll costs, and holds up everything else
  * while it lasts, so a member that comes back byte for byte the same is cut out of the response before the SDK sees it.
  */
-export class UnchangedMembers<Item> {
+export class UnchangedMembers<Item extends object> {
   private earlier = new Map<string, Item>();
   private current = new Map<string, Item>();
 
-  /** Forgets the members that the last listing did not meet. */
+  /** Forgets the members that no read has met since the last listing began. */
   startListing(): void {
     this.earlier = this.current;
     this.current = new Map();
@@ -26,7 +26,7 @@ export class UnchangedMembers<Item> {
 
   /** Call before sending the command. The result takes the items that the SDK parsed, and gives the whole page's. */
   intercept(command: Command): (parsed: Item[]) => Item[] {
-    let hashes: string[] = [];
+    let members: { hash: string; known: Item | undefined }[] = [];
     const cutKnownMembers = (next: (args: unknown) => Promise<RawResult>) => async (args: unknown) => {
       const result = await next(args);
       const { response } = result;
@@ -34,11 +34,12 @@ export class UnchangedMembers<Item> {
       const body = await buffer(response.body as Readable);
       const kept: Buffer[] = [];
       let keptUpTo = 0;
-      hashes = outermostMembers(body).map(([start, end]) => {
+      members = outermostMembers(body).map(([start, end]) => {
         const hash = createHash("sha256").update(body.subarray(start, end)).digest("base64");
-        kept.push(body.subarray(keptUpTo, this.earlier.has(hash) ? start : end));
+        const known = this.current.get(hash) ?? this.earlier.get(hash);
+        kept.push(body.subarray(keptUpTo, known ? start : end));
         keptUpTo = end;
-        return hash;
+        return { hash, known };
       });
       response.body = Buffer.concat([...kept, body.subarray(keptUpTo)]);
       return result;
@@ -46,12 +47,12 @@ export class UnchangedMembers<Item> {
     command.middlewareStack.add(cutKnownMembers as never, { step: "deserialize", priority: "low" } as never);
 
     return (parsed) => {
-      const fresh = hashes.filter((hash) => !this.earlier.has(hash));
+      const fresh = members.filter(({ known }) => !known);
       if (fresh.length !== parsed.length)
         throw new Error(`Found ${fresh.length} new members, but parsed ${parsed.length}`);
       const unread = parsed.values();
-      return hashes.map((hash) => {
-        const item = this.earlier.get(hash) ?? unread.next().value!;
+      return members.map(({ hash, known }) => {
+        const item = known ?? unread.next().value!;
         this.current.set(hash, item);
         return item;
       });

@@ -1,3 +1,5 @@
+// First, so that everything else loads under its flags.
+import "../runtime/v8-flags";
 import { Command } from "commander";
 import { description, version } from "../../package.json";
 import { AwsError } from "../aws/errors";

@@ -56,9 +56,7 @@ async function admitCurrent(
   before: Configuration | undefined,
 ): Promise<Admitted> {
   const { settings, catalog } = sources;
-  const read = readSpec(group);
-  if (!read.ok) throw invalid(read.problems.map(({ field, message }) => `${field}: ${message}`));
-  const { spec } = read;
+  const spec = specOf(group, before);
   const problems = spec.strategy.handover ? handoverProblems(spec.strategy.handover, settings.handoverKinds) : [];
   if (problems.length > 0) throw invalid(problems);
 
@@ -75,6 +73,14 @@ async function admitCurrent(
     await checkRoleSharing(sources, { group, identity, cluster, configuration, before });
   }
   return { identity, cluster, configuration, ...imageNews };
+}
+
+function specOf(group: InstanceGroup, before: Configuration | undefined): GroupSpec {
+  const unedited = before && storeConfiguration({ ...before, manifest: group }) === group.status?.accepted;
+  if (unedited) return before.spec;
+  const read = readSpec(group);
+  if (read.ok) return read.spec;
+  throw invalid(read.problems.map(({ field, message }) => `${field}: ${message}`));
 }
 
 async function findCluster(

@@ -16,7 +16,7 @@ import type { Clock } from "../runtime/clock";
 import { runController } from "../runtime/controller-loop";
 import type { Logger } from "../runtime/logger";
 import type { Metrics } from "../runtime/metrics";
-import { enableOptimiser } from "../runtime/small-heap";
+import { favourSpeed } from "../runtime/v8-flags";
 import { WorkQueue } from "../runtime/work-queue";
 import { sampleOf } from "./group-sample";
 import { RecommendationWatcher } from "./recommendation-watcher";
@@ -79,7 +79,7 @@ export class Operator {
         ...connection,
         rules: settings.advice,
         ownerOf: (name) => this.services.groups.ownerOf(name),
-        wake: (key, afterMs) => this.queue.add(key, { afterMs }),
+        queue: this.queue,
         wakeAll,
       }),
     };
@@ -153,7 +153,7 @@ export class Operator {
   }
 
   private groupChanged(key: string): void {
-    if (this.services.groups.count >= LARGE_FLEET) enableOptimiser();
+    if (this.services.groups.count >= LARGE_FLEET) favourSpeed();
     this.queue.add(key);
   }
 
@@ -169,7 +169,8 @@ export class Operator {
     const { instances = [], desired = 0 } = this.services.scalingGroups.get(name)?.group ?? {};
     const serving = instances.filter(({ lifecycleState }) => lifecycleState === "InService");
     // A waiting hook and a shortfall both show as instances that are not in service.
-    if (key !== undefined) this.queue.add(key, { urgent: serving.length < Math.max(instances.length, desired) });
+    const lane = serving.length < Math.max(instances.length, desired) ? "urgent" : "ordinary";
+    if (key !== undefined) this.queue.add(key, { lane });
   }
 
   private nodeChanged(instanceId: string): void {

@@ -32,18 +32,18 @@ export async function conclude(pass: Pass, result: Result): Promise<ReconcileRes
   const { stackName, drains, shortSince } = pass.status;
   const draining = drains?.some(({ drained }) => !drained) === true;
   if (stackName !== undefined) scalingGroups.follow(stackName, draining || isMoving(pass, stackName, hoped));
-  const urgent = draining || shortSince !== undefined;
+  const lane = draining || shortSince !== undefined ? "urgent" : "ordinary";
   const now = pass.now();
   if (failure && !(failure instanceof Refusal)) {
     // A fallback, a drain and its hook's heartbeats do not wait out the backoff of something else.
     const latestMs = Math.min(Math.max(0, deadline - now), draining ? DRAIN_RETRY_MS : Infinity);
-    return { failure, urgent, requeueAfterMs: latestMs === Infinity ? undefined : latestMs };
+    return { failure, lane, requeueAfterMs: latestMs === Infinity ? undefined : latestMs };
   }
 
   // What a stalled group waits for may be mended outside it, with nothing to wake it.
   const idleMs = outlook.stall || outlook.progress ? settings.pollIntervalMs : RESYNC_MS;
   const wakeAt = Math.min(now + idleMs, ...wakeTimes.filter((time) => time !== undefined));
-  return { requeueAfterMs: Math.max(0, wakeAt - now), urgent };
+  return { requeueAfterMs: Math.max(0, wakeAt - now), lane };
 }
 
 /** Whether the group's scaling group is worth reading between the shared polls. */

@@ -6,14 +6,15 @@ import { AdviceBook, type AdviceRules, type Counsel } from "../recommendations/a
 import { ADVICE_REASON, type AdviceEvent, type KubeEvent, readAdviceEvent } from "../recommendations/advice-event";
 import type { Clock } from "../runtime/clock";
 import type { Logger } from "../runtime/logger";
+import type { WorkQueue } from "../runtime/work-queue";
 
-export interface RecommendationWatcherOptions {
+interface RecommendationWatcherOptions {
   readonly client: KubeClient;
   readonly clock: Clock;
   readonly log: Logger;
   readonly rules: AdviceRules;
   readonly ownerOf: (scalingGroupName: string) => InstanceGroup | undefined;
-  readonly wake: (key: string, afterMs: number) => void;
+  readonly queue: WorkQueue;
   readonly wakeAll: () => void;
 }
 
@@ -75,7 +76,7 @@ export class RecommendationWatcher {
       typeof advice !== "string" &&
       (gone || !known || known.lapsed || advice.useSpot !== known.useSpot || advice.spotPrice !== known.spotPrice);
     const key = groupKey(owner);
-    this.options.wake(key, isNews ? 0 : this.noNewsDelayMs(key));
+    this.options.queue.add(key, isNews ? { lane: "prompt" } : { afterMs: this.noNewsDelayMs(key) });
   }
 
   private noNewsDelayMs(key: string): number {

@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import type { GroupSpec, OsFamily, WeightedType } from "../api/group-spec";
 import { API_GROUP, type Manifest } from "../api/instance-group";
 import { readSpec } from "../api/read-spec";
@@ -59,8 +60,18 @@ export function storeConfiguration({ manifest, environment, image }: Configurati
   return JSON.stringify(stored);
 }
 
+/** Every reconcile loads two configurations, and checking a spec costs more than deciding on it. */
+const loaded = new LRUCache<string, Configuration>({ maxSize: 1_000_000, sizeCalculation: (_, key) => key.length });
+
 export function loadConfiguration(text: string | undefined, name: string): Configuration | undefined {
   if (text === undefined) return undefined;
+  const key = `${name} ${text}`;
+  const configuration = loaded.get(key) ?? parseConfiguration(text, name);
+  loaded.set(key, configuration);
+  return configuration;
+}
+
+function parseConfiguration(text: string, name: string): Configuration | undefined {
   const { format, spec, annotations, environment, image } = JSON.parse(text) as Stored;
   const manifest = { metadata: { name, annotations }, spec };
   const read = readSpec(manifest);
@@ -102,8 +113,13 @@ export function nodeContent({ spec: { node }, image, environment }: Configuratio
   };
 }
 
+/** One decision asks for it a dozen times. */
+const nodeHashes = new WeakMap<Configuration, string>();
+
 export function nodeHashOf(configuration: Configuration): string {
-  return `v1-${digest(nodeContent(configuration))}`;
+  const hash = nodeHashes.get(configuration) ?? `v1-${digest(nodeContent(configuration))}`;
+  nodeHashes.set(configuration, hash);
+  return hash;
 }
 
 /** Covers all that decides whether a new node boots and joins. */
