@@ -3,12 +3,17 @@ import {
   DescribeAutoScalingGroupsCommand,
   TerminateInstanceInAutoScalingGroupCommand,
 } from "@aws-sdk/client-auto-scaling";
+import { KubeApi } from "../sandbox/cluster/api";
+import { readKubeconfig } from "../sandbox/cluster/kubeconfig";
 import { FIRST_PRICE, type Fleet, SETTLE_MS } from "./fleet";
 import { eachOf, EVENTS } from "./groups";
 import { type Call, now, progress, type Rig, type Row, until } from "./rig";
 
 const TARGET_MS = 250;
 const FLOOD = 10_000;
+const SAMPLES = 200;
+/** Just slower than the operator paces stack operations, so that no sample waits for its turn. */
+const GAP_MS = 300;
 
 export function percentile(values: readonly number[], share: number): number {
   return values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1] ?? NaN;
@@ -22,17 +27,12 @@ function updateOf(calls: readonly Call[], stackName: string, after = 0): Call | 
 }
 
 /** Gives each group a new price, and times it from just before the event is written. */
-async function timeAdvice(
-  rig: Rig,
-  names: readonly string[],
-  gapMs: number,
-  spotPrice: string,
-  goOn = (): boolean => true,
-): Promise<{ text: string; met: boolean }> {
+async function timeAdvice(rig: Rig, { onSpot }: Fleet, spotPrice: string): Promise<{ text: string; met: boolean }> {
   const seenAt = new Map<string, number>();
   const wanted = new Set<string>();
   let watching = false;
-  void rig.sandbox.api.follow<{ metadata: { name: string } }>(EVENTS, "reason=SpotRecommendationGiven", {
+  const bare = new KubeApi(readKubeconfig(rig.sandbox.env.KUBECONFIG));
+  void bare.follow<{ metadata: { name: string } }>(EVENTS, "reason=SpotRecommendationGiven", {
     listed: () => void (watching = true),
     changed: ({ metadata: { name } }) => void (wanted.has(name) && seenAt.set(name, now())),
     deleted: () => {},
@@ -40,9 +40,8 @@ async function timeAdvice(
   await until("the bare watch is open", () => watching);
   const calls = await rig.recordCalls();
   const samples: { stack: string; event: string; at: number }[] = [];
-  for (const name of names) {
-    await sleep(gapMs);
-    if (!goOn()) break;
+  for (const name of onSpot.slice(0, SAMPLES)) {
+    await sleep(GAP_MS);
     const [stack, at] = [rig.groups.scalingGroupOf(name), now()];
     const event = rig.groups.advise(stack, { useSpot: true, spotPrice }).name;
     wanted.add(event);
@@ -52,6 +51,7 @@ async function timeAdvice(
     const made = await calls();
     return samples.every(({ stack, event }) => updateOf(made, stack) && seenAt.has(event));
   });
+  await bare.close();
   const made = await calls();
   const updates = samples.map(({ stack, at }) => (updateOf(made, stack)?.at ?? NaN) - at);
   const floors = samples.map(({ event, at }) => (seenAt.get(event) ?? NaN) - at);
@@ -63,16 +63,16 @@ async function timeAdvice(
   };
 }
 
-export async function adviceLatency(rig: Rig, { onSpot }: Fleet): Promise<Row> {
+export async function adviceLatency(rig: Rig, fleet: Fleet): Promise<Row> {
   progress("One recommendation at a time");
-  const { text, met } = await timeAdvice(rig, onSpot.slice(0, 200), 300, "0.03");
+  const { text, met } = await timeAdvice(rig, fleet, "0.03");
   return { work: "Recommendation to UpdateStack", measured: text, target: `p99 ${TARGET_MS} ms`, met };
 }
 
-export async function flood(rig: Rig, { onSpot, onDemand }: Fleet): Promise<Row[]> {
+export async function flood(rig: Rig, fleet: Fleet): Promise<Row[]> {
   progress(`${FLOOD} events that are repeats, foreign or malformed`);
   const { groups } = rig;
-  const [advised, flooded] = [onSpot.slice(0, 200), onDemand.slice(0, 100)];
+  const flooded = fleet.onDemand.slice(0, 100);
   await eachOf(flooded, 4, (name) => groups.advise(groups.scalingGroupOf(name), { useSpot: false }).written);
   await until("the first advice is taken", () =>
     flooded.every((name) => groups.get(name)?.status?.usingSpotRecommendations),
@@ -85,29 +85,32 @@ export async function flood(rig: Rig, { onSpot, onDemand }: Fleet): Promise<Row[
       : groups.advise(ours, "not json").written;
   };
 
-  // The first half runs alone, so that any call but the shared polls' is the flood's doing.
+  // The first flood runs alone, so that any call but the shared polls' is the flood's doing.
   await sleep(SETTLE_MS);
   const calls = await rig.recordCalls();
-  const indexes = [...Array(FLOOD).keys()];
-  await eachOf(indexes.slice(0, FLOOD / 2), 2, junk);
+  await eachOf([...Array(FLOOD).keys()], 2, junk);
   await sleep(2_000);
   const isSharedPoll = ({ action, subject }: Call): boolean =>
     action === "DescribeCluster" || (subject === undefined && /^Describe(AutoScalingGroups|Stacks)$/.test(action));
   const caused = (await calls()).filter((call) => !isSharedPoll(call));
 
-  let flooding = true;
-  const rest = sleep(1_000)
-    .then(() => eachOf(indexes.slice(FLOOD / 2), 2, junk))
-    .finally(() => (flooding = false));
-  const { text, met } = await timeAdvice(rig, advised, 300, "0.04", () => flooding);
-  await rest;
+  // The second lasts until every sample is taken: a p99 of fewer would be just the slowest one.
+  let [timing, sent] = [true, 0];
+  const keepFlooding = async (): Promise<void> => {
+    while (timing) await junk(sent++);
+  };
+  const [{ text, met }] = await Promise.all([
+    timeAdvice(rig, fleet, "0.04").finally(() => (timing = false)),
+    keepFlooding(),
+    keepFlooding(),
+  ]);
   const named = (await calls()).filter(({ subject = "" }) =>
     flooded.some((name) => subject.includes(groups.scalingGroupOf(name))),
   );
   const count = new Set([...caused, ...named]).size;
   return [
     { work: `${FLOOD} useless events`, measured: `${count} AWS calls`, target: "0", met: count === 0 },
-    { work: "Real advice in their midst", measured: text, target: `p99 ${TARGET_MS} ms`, met },
+    { work: `Real advice in the midst of ${sent} more`, measured: text, target: `p99 ${TARGET_MS} ms`, met },
   ];
 }
 
