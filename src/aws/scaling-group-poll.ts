@@ -8,7 +8,7 @@ import { describeScalingGroups, listScalingGroups, type ScalingGroup } from "./s
 import { UnchangedMembers } from "./unchanged-members";
 
 export interface ScalingGroupReading {
-  /** Undefined when AWS said that there is none. */
+  /** Undefined when there is known to be none. */
   readonly group: ScalingGroup | undefined;
   readonly details: ReadonlyMap<string, InstanceDetails>;
   /** When the read that last confirmed this picture began. */
@@ -85,6 +85,13 @@ export class ScalingGroupPoll {
     }
     this.batch.names.add(name);
     return this.batch.done;
+  }
+
+  /** Its stack has only just been asked for, so no call is needed to know that it has no scaling group yet. */
+  expect(name: string): void {
+    if (this.readings.has(name)) return;
+    const now = this.options.clock.now();
+    this.readings.set(name, { group: undefined, details: new Map(), readAt: now, settingsSince: now });
   }
 
   /** Starts or stops following a group closely. */

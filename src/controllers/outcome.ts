@@ -24,7 +24,7 @@ export interface Result {
 /** The one exit of a reconcile: says how the group stands, and when to come back. */
 export async function conclude(pass: Pass, result: Result): Promise<ReconcileResult> {
   const { outlook: hoped, wakeTimes, deadline = Infinity, failure } = result;
-  const { settings, scalingGroups } = pass.services;
+  const { settings, scalingGroups, stackTurns } = pass.services;
   const outlook = failure ? withFailure(hoped, failure) : hoped;
   pass.update(describeOutlook(outlook, pass.group, pass.status, pass.now()));
   await pass.save();
@@ -32,7 +32,9 @@ export async function conclude(pass: Pass, result: Result): Promise<ReconcileRes
   const { stackName, drains, shortSince } = pass.status;
   const draining = drains?.some(({ drained }) => !drained) === true;
   if (stackName !== undefined) scalingGroups.follow(stackName, draining || isMoving(pass, stackName, hoped));
-  const lane = draining || shortSince !== undefined ? "urgent" : "ordinary";
+  // A turn that is kept late is lost to the whole line.
+  const inLine = stackName !== undefined && stackTurns.isWaiting(stackName);
+  const lane = draining || shortSince !== undefined ? "urgent" : inLine ? "prompt" : "ordinary";
   const now = pass.now();
   if (failure && !(failure instanceof Refusal)) {
     // A fallback, a drain and its hook's heartbeats do not wait out the backoff of something else.
@@ -40,9 +42,11 @@ export async function conclude(pass: Pass, result: Result): Promise<ReconcileRes
     return { failure, lane, requeueAfterMs: latestMs === Infinity ? undefined : latestMs };
   }
 
+  const dueTimes = wakeTimes.filter((time) => time !== undefined);
+  const onlyWaitsItsTurn = inLine && dueTimes.length > 0;
   // What a stalled group waits for may be mended outside it, with nothing to wake it.
-  const idleMs = outlook.stall || outlook.progress ? settings.pollIntervalMs : RESYNC_MS;
-  const wakeAt = Math.min(now + idleMs, ...wakeTimes.filter((time) => time !== undefined));
+  const idleMs = outlook.stall || (outlook.progress && !onlyWaitsItsTurn) ? settings.pollIntervalMs : RESYNC_MS;
+  const wakeAt = Math.min(now + idleMs, ...dueTimes);
   return { requeueAfterMs: Math.max(0, wakeAt - now), lane };
 }
 

@@ -67,6 +67,7 @@ export async function operateStack(
     const { id, ...accepted } = await startOperation(aws, target, operation, signal);
     const started = operation.kind === "create" ? newStack(id, name, operation) : stack;
     if (started) stacks.started(started, accepted);
+    if (operation.kind === "create") services.scalingGroups.expect(name);
     const [reason, doing] = ANNOUNCEMENTS[operation.kind];
     pass.tell({ type: "Normal", reason, message: `${doing} stack ${name}.` });
     return pass.now();
