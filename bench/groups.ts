@@ -46,7 +46,10 @@ export class Groups {
       subnets: ["a", "b", "c"].map((zone) => `subnet-0000000000000000${zone}`),
       securityGroups: ["sg-00000000000000001"],
       labels: { team: name },
-      tags: [{ key: "team", value: name }],
+      tags: [
+        { key: "team", value: name },
+        { key: "k8s-minion-manager", value: "use-spot" },
+      ],
       spotPrice,
     };
     return this.api.insist("POST", PATH, {

@@ -1,4 +1,5 @@
 import { adviceLatency, adviseAll, flood } from "./advice";
+import { measureAdvisor } from "./advisor";
 import { churn } from "./churn";
 import { buildFleet, type Fleet, measureRest, measureRestart, type Rest, type Restart } from "./fleet";
 import { Rig, type Row } from "./rig";
@@ -13,6 +14,16 @@ interface Figures {
   readonly rest: Rest;
   readonly restart: Restart;
 }
+
+type Measures = Record<string, (figures: Figures) => number>;
+
+const RUNNING: Measures = {
+  "calls at rest": ({ rest }) => rest.callsAMinute,
+  "restart time": ({ restart }) => restart.reconciledMs,
+  "restart calls": ({ restart }) => restart.calls,
+  memory: ({ fleet }) => fleet.peakMiB,
+};
+const MAKING: Measures = { time: ({ fleet }) => fleet.builtInMs, calls: ({ fleet }) => fleet.buildCalls };
 
 /** Tells each row as soon as it is measured, since the whole takes half an hour. */
 export async function wholeRegion(
@@ -29,13 +40,14 @@ export async function wholeRegion(
     tell(...restRows(fleet, rest));
     tell(await churn(rig, fleet, churnMinutes));
     tell(await adviseAll(rig, fleet));
+    tell(await measureAdvisor(rig, 500));
     return { fleet, restart, rest };
   });
   const tenth = await Rig.use({ workloads: false }, async (rig) => {
     const fleet = await buildFleet(rig, 50);
     return { fleet, restart: await measureRestart(rig, 50), rest: await measureRest(rig, 1) };
   });
-  tell(growth(tenth, whole));
+  tell(growth("running", RUNNING, tenth, whole), growth("making them", MAKING, tenth, whole));
 }
 
 function restRows(fleet: Fleet, rest: Rest): Row[] {
@@ -73,18 +85,10 @@ function restartRow({ readyMs, reconciledMs, calls, writes }: Restart): Row {
   };
 }
 
-function growth(tenth: Figures, whole: Figures): Row {
-  const figures: Record<string, (figures: Figures) => number> = {
-    "time to make": ({ fleet }) => fleet.builtInMs,
-    "calls to make": ({ fleet }) => fleet.buildCalls,
-    "calls at rest": ({ rest }) => rest.callsAMinute,
-    "restart time": ({ restart }) => restart.reconciledMs,
-    "restart calls": ({ restart }) => restart.calls,
-    memory: ({ fleet }) => fleet.peakMiB,
-  };
+function growth(work: string, figures: Measures, tenth: Figures, whole: Figures): Row {
   const ratios = Object.entries(figures).map(([name, of]) => ({ name, ratio: of(whole) / of(tenth) }));
   return {
-    work: "500 groups against 50",
+    work: `500 groups against 50, ${work}`,
     measured: ratios.map(({ name, ratio }) => `${name} ${ratio.toFixed(1)} x`).join(", "),
     target: "10 x",
     met: ratios.every(({ ratio }) => ratio <= 10),

@@ -21,17 +21,17 @@ export interface Credentials {
   close(): Promise<void>;
 }
 
-export interface Selectors {
+interface Selectors {
   readonly fieldSelector?: string;
   readonly labelSelector?: string;
 }
 
-export interface Page<T> {
+interface Page<T> {
   readonly items: T[];
   readonly metadata: { readonly resourceVersion: string; readonly continue?: string };
 }
 
-export interface DeleteOptions {
+interface DeleteOptions {
   readonly preconditions?: { readonly uid?: string; readonly resourceVersion?: string };
   readonly propagationPolicy?: "Background" | "Foreground" | "Orphan";
   readonly gracePeriodSeconds?: number;
@@ -42,7 +42,7 @@ export interface WatchEvent<T> {
   readonly object: T;
 }
 
-export interface WatchOptions<T> extends Selectors {
+interface WatchOptions<T> extends Selectors {
   readonly resourceVersion: string;
   readonly onOpen: () => void;
   readonly onEvent: (event: WatchEvent<T>) => void;

@@ -7,7 +7,7 @@ import { hasStatus, type KubeClient } from "./client";
 import { retryingConflicts } from "./conflicts";
 import { ListWatch } from "./list-watch";
 
-export interface GroupStoreOptions {
+interface GroupStoreOptions {
   readonly client: KubeClient;
   readonly clock: Clock;
   readonly log: Logger;

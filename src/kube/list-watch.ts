@@ -6,11 +6,11 @@ import type { Logger } from "../runtime/logger";
 import { messageOf } from "../runtime/user-error";
 import { hasStatus, type KubeClient, type WatchEvent } from "./client";
 
-export interface Listed {
+interface Listed {
   readonly metadata: { readonly name: string; readonly namespace?: string; readonly resourceVersion?: string };
 }
 
-export interface ListWatchOptions<Raw, Kept> {
+interface ListWatchOptions<Raw, Kept> {
   readonly client: KubeClient;
   readonly clock: Clock;
   readonly log: Logger;

@@ -12,12 +12,14 @@ setFlagsFromString("--no-opt");
 
 let fast = false;
 
-/** Worth its memory for a large fleet, whose full collections would otherwise come often and stop everything. */
+/**
+ * Worth its memory for a large fleet, whose full collections would otherwise come often and stop everything. The young
+ * generation stays small: let grow, it takes 95 MiB on Node 24.
+ */
 export function favourSpeed(): void {
   if (fast) return;
   fast = true;
   setFlagsFromString("--opt");
   setFlagsFromString("--no-optimize-for-size");
-  setFlagsFromString("--semi-space-growth-factor=2");
   setFlagsFromString("--heap-growing-percent=30");
 }

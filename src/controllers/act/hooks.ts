@@ -22,7 +22,7 @@ export async function answerHook(
     hooks.set(member.id, "completed");
     scalingGroups.stir(scalingGroupName);
   } else if (beatAt === undefined || pass.now() - beatAt >= settings.hookTimeoutMs / 2) {
-    // No oftener than need be: AWS allows 100 heartbeats.
+    // No oftener than need be, since AWS limits how long heartbeats can hold an instance.
     await changes.keepHookAlive(DRAIN_HOOK, member.id);
     hooks.set(member.id, pass.now());
   }
