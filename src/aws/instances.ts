@@ -1,4 +1,5 @@
 import { DescribeInstancesCommand } from "@aws-sdk/client-ec2";
+import pLimit from "p-limit";
 import type { AwsClients } from "./clients";
 import { allPages, inBatches } from "./reads";
 
@@ -21,16 +22,18 @@ export function phaseOf(lifecycleState: string): Phase {
   return lifecycleState.startsWith("Pending") ? "launching" : "aside";
 }
 
+/** Enough to parse one answer while waiting for the next. Each is large. */
+const BATCHES_AT_ONCE = 3;
+
 /** Instances that EC2 does not list yet are left out. */
 export async function describeInstances(
   aws: AwsClients,
   ids: readonly string[],
   abortSignal: AbortSignal,
 ): Promise<InstanceDetails[]> {
-  const found: InstanceDetails[] = [];
-  // A filter, since one unknown id would fail a whole call by ids. One batch at a time, since each answer is large.
-  for (const batch of inBatches(ids, 200)) {
-    const details = await allPages(async (NextToken) => {
+  // A filter, since one unknown id would fail a whole call by ids.
+  const describeBatch = (batch: string[]): Promise<InstanceDetails[]> =>
+    allPages(async (NextToken) => {
       const command = new DescribeInstancesCommand({ Filters: [{ Name: "instance-id", Values: batch }], NextToken });
       const page = await aws.ec2.send(command, { abortSignal });
       const items = (page.Reservations ?? [])
@@ -44,7 +47,7 @@ export async function describeInstances(
         }));
       return { items: structuredClone(items), next: page.NextToken };
     });
-    found.push(...details);
-  }
-  return found;
+  const limit = pLimit(BATCHES_AT_ONCE);
+  const batches = inBatches(ids, 200).map((batch) => limit(describeBatch, batch));
+  return (await Promise.all(batches).finally(() => limit.clearQueue())).flat();
 }

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { withDeadline } from "../runtime/deadline";
 import type { AwsClients } from "./clients";
 import { easedDelayMs, PollLoop, type PollOptions } from "./poll-loop";
 import { STALE_READ_MS } from "./reads";
@@ -8,6 +9,7 @@ import { describeStack, hasEnded, isBusy, listBusyStackIds, readStackPage, type 
 const POLLS_PER_FULL_LIST = 40;
 /** About the pages that listing a full region's stacks takes. */
 const MOST_READ_BY_NAME = 20;
+const GLANCE_MS = 3_000;
 
 interface Entry {
   readonly stack: Stack;
@@ -77,10 +79,16 @@ export class StackPoll {
     else if (known && !this.isRecent(known)) this.accept({ ...known.stack, status: "DELETE_COMPLETE" });
   }
 
-  /** Nobody waits for any list but the first, so the others take one page a poll and cause no peak of calls. */
+  /** A refresh for work that must go on even if CloudFormation fails or is silent. */
+  async glance(name: string, signal: AbortSignal): Promise<void> {
+    const refreshed = withDeadline(this.options.clock, GLANCE_MS, signal, (limited) => this.refresh(name, limited));
+    await refreshed.catch(() => signal.throwIfAborted());
+  }
+
+  /** Takes one page a poll, to cause no peak of calls. Not the first time or after a failure, when the list is overdue. */
   private readRoutinely(signal: AbortSignal): Promise<void> {
-    if (!this.synced) return this.readAll(signal);
     this.pauses = 0;
+    if (!this.synced || this.everything.problem !== undefined) return this.readAll(signal);
     return this.readAll(signal, () => {
       this.pauses += 1;
       return this.options.clock.sleep(this.options.intervalMs, signal);

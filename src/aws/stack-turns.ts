@@ -27,6 +27,12 @@ export class StackTurns {
     return this.line.has(stackName);
   }
 
+  /** Infinity for a stack that has no turn to come. */
+  untilTurnMs(stackName: string, now: number): number {
+    const turnAt = this.line.get(stackName) ?? now;
+    return turnAt > now ? turnAt - now : Infinity;
+  }
+
   withdraw(stackName: string): void {
     this.line.delete(stackName);
   }

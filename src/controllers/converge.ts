@@ -69,7 +69,7 @@ async function refreshFor(pass: Pass, { observed, status, admitted }: Facts, dec
   // A stack that someone is deleting empties its scaling group, which looks like a hand edit.
   if (override?.kind === "repair") await stacks.refresh(name, pass.signal);
   // A fallback may be going past the stack just because CloudFormation does not answer.
-  if (override?.kind === "fall-back") await stacks.refresh(name, pass.signal).catch(() => undefined);
+  if (override?.kind === "fall-back") await stacks.glance(name, pass.signal);
   if ((rests || override) && stale) await scalingGroups.refresh(name, pass.signal);
   return override !== undefined || (rests && stale);
 }

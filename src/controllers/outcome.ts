@@ -32,21 +32,20 @@ export async function conclude(pass: Pass, result: Result): Promise<ReconcileRes
   const { stackName, drains, shortSince } = pass.status;
   const draining = drains?.some(({ drained }) => !drained) === true;
   if (stackName !== undefined) scalingGroups.follow(stackName, draining || isMoving(pass, stackName, hoped));
-  // A turn that is kept late is lost to the whole line.
-  const inLine = stackName !== undefined && stackTurns.isWaiting(stackName);
-  const lane = draining || shortSince !== undefined ? "urgent" : inLine ? "prompt" : "ordinary";
   const now = pass.now();
+  const untilTurnMs = stackTurns.untilTurnMs(stackName ?? "", now);
+  const inLine = untilTurnMs < Infinity;
+  // A turn that is kept late is lost to the whole line.
+  const lane = draining || shortSince !== undefined ? "urgent" : inLine ? "prompt" : "ordinary";
   if (failure && !(failure instanceof Refusal)) {
-    // A fallback, a drain and its hook's heartbeats do not wait out the backoff of something else.
-    const latestMs = Math.min(Math.max(0, deadline - now), draining ? DRAIN_RETRY_MS : Infinity);
+    // A fallback, a turn, a drain and its hook's heartbeats do not wait out the backoff of something else.
+    const latestMs = Math.min(Math.max(0, deadline - now), untilTurnMs, draining ? DRAIN_RETRY_MS : Infinity);
     return { failure, lane, requeueAfterMs: latestMs === Infinity ? undefined : latestMs };
   }
 
-  const dueTimes = wakeTimes.filter((time) => time !== undefined);
-  const onlyWaitsItsTurn = inLine && dueTimes.length > 0;
   // What a stalled group waits for may be mended outside it, with nothing to wake it.
-  const idleMs = outlook.stall || (outlook.progress && !onlyWaitsItsTurn) ? settings.pollIntervalMs : RESYNC_MS;
-  const wakeAt = Math.min(now + idleMs, ...dueTimes);
+  const idleMs = outlook.stall || (outlook.progress && !inLine) ? settings.pollIntervalMs : RESYNC_MS;
+  const wakeAt = Math.min(now + idleMs, now + untilTurnMs, ...wakeTimes.filter((time) => time !== undefined));
   return { requeueAfterMs: Math.max(0, wakeAt - now), lane };
 }
 

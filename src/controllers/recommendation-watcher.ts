@@ -3,7 +3,13 @@ import { TokenBucket } from "../aws/token-bucket";
 import type { KubeClient } from "../kube/client";
 import { ListWatch } from "../kube/list-watch";
 import { AdviceBook, type AdviceRules, type Counsel } from "../recommendations/advice-book";
-import { ADVICE_REASON, type AdviceEvent, type KubeEvent, readAdviceEvent } from "../recommendations/advice-event";
+import {
+  type Advice,
+  ADVICE_REASON,
+  type AdviceEvent,
+  type KubeEvent,
+  readAdviceEvent,
+} from "../recommendations/advice-event";
 import type { Clock } from "../runtime/clock";
 import type { Logger } from "../runtime/logger";
 import type { WorkQueue } from "../runtime/work-queue";
@@ -32,6 +38,8 @@ export class RecommendationWatcher {
   private readonly watch: ListWatch<KubeEvent, AdviceEvent>;
   private readonly noNewsPace = new TokenBucket(NO_NEWS_BURST, NO_NEWS_WAKES_A_SECOND);
   private readonly noNewsTurns = new Map<string, number>();
+  /** By version of the group, for one that is suspended or failing and notes no advice in its status. */
+  private readonly lastNews = new WeakMap<InstanceGroup, Advice>();
 
   constructor(private readonly options: RecommendationWatcherOptions) {
     const { client, clock, log, rules } = options;
@@ -70,13 +78,21 @@ export class RecommendationWatcher {
   private wakeOwner(event: AdviceEvent, gone: boolean): void {
     const owner = this.options.ownerOf(event.scalingGroupName);
     if (!owner) return;
-    const advice = this.book.read(event, owner.metadata.namespace);
-    const known = owner.status?.recommendation;
-    const isNews =
-      typeof advice !== "string" &&
-      (gone || !known || known.lapsed || advice.useSpot !== known.useSpot || advice.spotPrice !== known.spotPrice);
+    const { queue } = this.options;
     const key = groupKey(owner);
-    this.options.queue.add(key, isNews ? { lane: "prompt" } : { afterMs: this.noNewsDelayMs(key) });
+    const advice = this.book.read(event, owner.metadata.namespace);
+    if (typeof advice !== "string" && gone) return queue.add(key);
+    if (typeof advice === "string" || !this.isNews(advice, owner)) {
+      return queue.add(key, { afterMs: this.noNewsDelayMs(key) });
+    }
+    this.lastNews.set(owner, advice);
+    queue.add(key, { lane: "prompt" });
+  }
+
+  private isNews({ useSpot, spotPrice }: Advice, owner: InstanceGroup): boolean {
+    const noted = owner.status?.recommendation;
+    const known = [noted?.lapsed ? undefined : noted, this.lastNews.get(owner)];
+    return !known.some((other) => other?.useSpot === useSpot && other.spotPrice === spotPrice);
   }
 
   private noNewsDelayMs(key: string): number {

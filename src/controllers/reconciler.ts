@@ -26,7 +26,9 @@ export class Reconciler {
     const result = await advance(pass).catch((failure: Error) => standFailed(pass, failure));
     if (result !== "gone") return conclude(pass, result);
     await this.services.groups.setFinalizer(group, false, signal);
-    this.services.scalingGroups.forget(group.status?.stackName ?? "");
+    const { stackName = "" } = group.status ?? {};
+    this.services.scalingGroups.forget(stackName);
+    this.services.stackTurns.withdraw(stackName);
     return {};
   }
 

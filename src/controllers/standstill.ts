@@ -8,6 +8,7 @@ import type { Pass } from "./pass";
 import { nodeCounts } from "./public-fields";
 
 export async function standSuspended(pass: Pass): Promise<Result> {
+  pass.services.stackTurns.withdraw(pass.status.stackName ?? "");
   const effect = pass.group.metadata.deletionTimestamp ? "the deletion waits" : "nothing is changed";
   const message = `spec.suspend is set, so ${effect}. Nodes that AWS terminates are still drained.`;
   return { outlook: { pause: { reason: "Suspended", message } }, wakeTimes: [await releaseHooks(pass)] };

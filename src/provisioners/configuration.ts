@@ -61,7 +61,7 @@ export function storeConfiguration({ manifest, environment, image }: Configurati
 }
 
 /** Every reconcile loads two configurations, and checking a spec costs more than deciding on it. */
-const loaded = new LRUCache<string, Configuration>({ maxSize: 1_000_000, sizeCalculation: (_, key) => key.length });
+const loaded = new LRUCache<string, Configuration>({ maxSize: 4_000_000, sizeCalculation: (_, key) => key.length });
 
 export function loadConfiguration(text: string | undefined, name: string): Configuration | undefined {
   if (text === undefined) return undefined;

@@ -79,7 +79,7 @@ export async function operateStack(
     }
     if (isAwsError(error, "throttled", "denied", "credentials")) throw error;
     // Our picture of the stack was out of date, or the call may have gone through after all.
-    await stacks.refresh(name, signal);
+    await (urgent ? stacks.glance(name, signal) : stacks.refresh(name, signal));
     if (attempt && isAwsError(error, "no-updates")) pass.update({ stackAttempt: { ...attempt, unchanged: true } });
     else if (!isAwsError(error, "already-exists", "stack-busy", "not-found")) throw error;
     return pass.now() + AFTER_REFUSAL_MS;

@@ -101,6 +101,18 @@ test("a read that fails never makes a scaling group or a stack look gone", async
   expect(stacks.get("web")?.status).toBe("CREATE_COMPLETE");
 });
 
+test("a glance at a stack gives up on a silent CloudFormation, and keeps the picture", async () => {
+  const { account, aws, signal } = await open();
+  const clock = new ManualClock();
+  const stacks = new StackPoll(aws, "web", { clock, log: createLogger("silent"), intervalMs: 1000, onChange() {} });
+  await stacks.glance("web", signal);
+  await account.control("PUT", "faults", [{ kind: "hang" }]);
+  const glanced = stacks.glance("web", signal);
+  clock.advance(3_000);
+  await glanced;
+  expect(stacks.get("web")?.status).toBe("CREATE_COMPLETE");
+});
+
 test("an instance that was seen terminating is never shown in service again", async () => {
   const { account, groups, signal } = await open();
   const state = (id?: string) => groups.get("web")?.group?.instances.find((one) => one.id === id)?.lifecycleState;

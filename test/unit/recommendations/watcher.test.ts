@@ -13,12 +13,14 @@ async function watching(recommendation?: Json) {
   const api = await apiServer();
   const clock = new ManualClock();
   const queue = new WorkQueue(clock);
+  const owners: Record<string, ReturnType<typeof groupNamed>> = {};
   const watcher = new RecommendationWatcher({
     client: api.client,
     clock,
     log,
     rules: { ttlMs: 3_600_000, namespaces: [] },
-    ownerOf: (name) => (name.startsWith("ours-") ? { ...groupNamed(name), status: { recommendation } } : undefined),
+    ownerOf: (name) =>
+      name.startsWith("ours-") ? (owners[name] ??= { ...groupNamed(name), status: { recommendation } }) : undefined,
     queue,
     wakeAll() {},
   });
@@ -80,6 +82,16 @@ test.each([
   clock.advance(1);
   expect(await takeDue()).toEqual([{ key: "team/ours-a", lane: "ordinary" }]);
   expect(clock.pendingTimers).toBe(0);
+});
+
+test("a group that notes no advice, as a suspended one, is hurried by the first event and not by its repeats", async () => {
+  const { send, delivered, takeDue } = await watching();
+  const dueAfterAdvice = async () => {
+    send("ours-a", KNOWN);
+    await delivered();
+    return takeDue();
+  };
+  expect([await dueAfterAdvice(), await dueAfterAdvice()]).toEqual([[{ key: "team/ours-a", lane: "prompt" }], []]);
 });
 
 test("a flood wakes ten groups and then two a second, and new advice does not wait behind it", async () => {
