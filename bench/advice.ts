@@ -89,7 +89,7 @@ export async function flood(rig: Rig, fleet: Fleet): Promise<Row[]> {
   await sleep(SETTLE_MS);
   const calls = await rig.recordCalls();
   await eachOf([...Array(FLOOD).keys()], 2, junk);
-  await sleep(2_000);
+  await sleep(SETTLE_MS);
   const isSharedPoll = ({ action, subject }: Call): boolean =>
     action === "DescribeCluster" || (subject === undefined && /^Describe(AutoScalingGroups|Stacks)$/.test(action));
   const caused = (await calls()).filter((call) => !isSharedPoll(call));
@@ -164,6 +164,6 @@ export async function adviseAll(rig: Rig, { onSpot, onDemand }: Fleet): Promise<
     work: `New advice for all ${names.length} groups`,
     measured: `all in ${seconds(tookMs)}, ${throttled} of ${made.length} calls throttled; a hook in ${seconds(hookAt - troubleAt)} and a fallback in ${seconds(fallbackAt - troubleAt)}, ahead of ${overtaken} updates`,
     target: "paced, none lost, those two first",
-    met: throttled === 0 && overtaken > 0,
+    met: throttled === 0 && overtaken > names.length / 2,
   };
 }

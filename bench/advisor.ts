@@ -8,7 +8,7 @@ import { usageOf } from "./process-usage";
 import { progress, type Rig, type Row } from "./rig";
 
 const ROUNDS = 10;
-const REQUESTED_MIB = 160;
+const REQUESTED_MIB = 192;
 
 /** Runs rounds one after the other, with the operator stopped so that the calls are the advisor's alone. */
 export async function measureAdvisor(rig: Rig, size: number): Promise<Row> {

@@ -9,12 +9,14 @@ export const NODES_A_GROUP = 10;
 export const FIRST_PRICE = "0.02";
 /** Old launch template versions go 30 s after an update, and the flood's ignored events take 50 s to report. */
 export const SETTLE_MS = 60_000;
+const ONE_POLL_MS = 17_000;
 
 export interface Fleet {
   readonly onSpot: readonly string[];
   readonly onDemand: readonly string[];
   readonly builtInMs: number;
   readonly buildCalls: number;
+  readonly cpuMs: number;
   readonly peakMiB: number;
 }
 
@@ -52,7 +54,8 @@ export async function buildFleet(rig: Rig, size: number): Promise<Fleet> {
   const builtInMs = now() - startedAt;
   // The last groups' events are still being written when they turn Ready.
   await sleep(3_000);
-  return { onSpot, onDemand, builtInMs, buildCalls: (await calls()).length, peakMiB: usageOf(rig.operator).peakMiB };
+  const { cpuMs, peakMiB } = usageOf(rig.operator);
+  return { onSpot, onDemand, builtInMs, buildCalls: (await calls()).length, cpuMs, peakMiB };
 }
 
 export async function measureRest(rig: Rig, minutes: number): Promise<Rest> {
@@ -75,7 +78,7 @@ export async function measureRest(rig: Rig, minutes: number): Promise<Rest> {
   };
 }
 
-/** Counts until every group has been reconciled once, since a write or a look-up could come from any of them. */
+/** Counts until a poll after every group has been reconciled, since a write or a look-up could come from any of them. */
 export async function measureRestart(rig: Rig, size: number): Promise<Restart> {
   progress("Restart");
   await rig.operator.stop();
@@ -91,6 +94,7 @@ export async function measureRestart(rig: Rig, size: number): Promise<Restart> {
     return reconciles >= size && /^ig_operator_queue_depth 0$/m.test(text);
   });
   const reconciledMs = now() - startedAt;
+  await sleep(ONE_POLL_MS);
   const made = await calls();
   return {
     readyMs,

@@ -2,6 +2,7 @@ import { adviceLatency, adviseAll, flood } from "./advice";
 import { measureAdvisor } from "./advisor";
 import { churn } from "./churn";
 import { buildFleet, type Fleet, measureRest, measureRestart, type Rest, type Restart } from "./fleet";
+import { usageOf } from "./process-usage";
 import { Rig, type Row } from "./rig";
 
 export interface Durations {
@@ -19,13 +20,18 @@ type Measures = Record<string, (figures: Figures) => number>;
 
 const RUNNING: Measures = {
   "calls at rest": ({ rest }) => rest.callsAMinute,
+  "CPU at rest": ({ rest }) => rest.cpuPercent,
   "restart time": ({ restart }) => restart.reconciledMs,
   "restart calls": ({ restart }) => restart.calls,
   memory: ({ fleet }) => fleet.peakMiB,
 };
-const MAKING: Measures = { time: ({ fleet }) => fleet.builtInMs, calls: ({ fleet }) => fleet.buildCalls };
+const MAKING: Measures = {
+  time: ({ fleet }) => fleet.builtInMs,
+  calls: ({ fleet }) => fleet.buildCalls,
+  CPU: ({ fleet }) => fleet.cpuMs,
+};
 
-/** Tells each row as soon as it is measured, since the whole takes half an hour. */
+/** Tells each row as soon as it is measured, since the whole takes 40 minutes. */
 export async function wholeRegion(
   { restMinutes, churnMinutes }: Durations,
   tell: (...rows: Row[]) => void,
@@ -37,9 +43,10 @@ export async function wholeRegion(
     tell(await adviceLatency(rig, fleet));
     tell(...(await flood(rig, fleet)));
     const rest = await measureRest(rig, restMinutes);
-    tell(...restRows(fleet, rest));
+    tell(...restRows(rest));
     tell(await churn(rig, fleet, churnMinutes));
     tell(await adviseAll(rig, fleet));
+    tell(memoryRow(rest, Math.max(fleet.peakMiB, usageOf(rig.operator).peakMiB)));
     tell(await measureAdvisor(rig, 500));
     return { fleet, restart, rest };
   });
@@ -50,8 +57,7 @@ export async function wholeRegion(
   tell(growth("running", RUNNING, tenth, whole), growth("making them", MAKING, tenth, whole));
 }
 
-function restRows(fleet: Fleet, rest: Rest): Row[] {
-  const peakMiB = Math.max(fleet.peakMiB, rest.peakMiB);
+function restRows(rest: Rest): Row[] {
   return [
     {
       work: "500 groups at rest: AWS calls",
@@ -66,13 +72,12 @@ function restRows(fleet: Fleet, rest: Rest): Row[] {
       target: "3%",
       met: rest.cpuPercent < 3,
     },
-    {
-      work: "500 groups: memory",
-      measured: `${rest.residentMiB} MiB, peak ${peakMiB}`,
-      target: "250 MiB",
-      met: peakMiB <= 250,
-    },
   ];
+}
+
+function memoryRow(rest: Rest, peakMiB: number): Row {
+  const measured = `${rest.residentMiB} MiB at rest; peak ${peakMiB} over the whole run`;
+  return { work: "500 groups: memory", measured, target: "250 MiB", met: peakMiB <= 250 };
 }
 
 function restartRow({ readyMs, reconciledMs, calls, writes }: Restart): Row {

@@ -3,8 +3,8 @@ import { eachOf, namesOf } from "./groups";
 import { usageOf } from "./process-usage";
 import { progress, Rig, type Row, until } from "./rig";
 
-export function smallFleet(): Promise<Row[]> {
-  return Rig.use({ workloads: false }, async (rig) => [await memoryOfTen(rig), await createAndDelete(rig)]);
+export async function smallFleet(): Promise<Row[]> {
+  return [await Rig.use({ workloads: false }, memoryOfTen), await Rig.use({ workloads: false }, createAndDelete)];
 }
 
 async function memoryOfTen(rig: Rig): Promise<Row> {
@@ -15,8 +15,6 @@ async function memoryOfTen(rig: Rig): Promise<Row> {
   await until("they are Ready", () => names.every((name) => groups.isReady(name)));
   await sleep(60_000);
   const { residentMiB, peakMiB } = usageOf(rig.operator);
-  await eachOf(names, 10, (name) => groups.delete(name));
-  await until("they are gone", () => names.every((name) => !groups.get(name)));
   const measured = `${residentMiB} MiB, peak ${peakMiB}`;
   return { work: "Memory with 10 groups", measured, target: "140 MiB", met: peakMiB <= 140 };
 }
