@@ -28,8 +28,8 @@ serviceAccount:
 
 replicas: 2
 resources:
-  requests: { cpu: 50m, memory: 192Mi }
-  limits: { memory: 384Mi }
+  requests: { cpu: 50m, memory: 256Mi }
+  limits: { memory: 512Mi }
 priorityClassName: system-cluster-critical
 tolerations:
   - { key: CriticalAddonsOnly, operator: Exists }
@@ -65,6 +65,6 @@ advisor:
   serviceAccount:
     annotations: {}
   resources:
-    requests: { cpu: 10m, memory: 128Mi }
-    limits: { memory: 256Mi }
+    requests: { cpu: 10m, memory: 192Mi }
+    limits: { memory: 384Mi }
   tolerations: []

@@ -48,8 +48,8 @@ spec:
             timeoutSeconds: 5
             periodSeconds: 5
           resources:
-            requests: { cpu: 10m, memory: 128Mi }
-            limits: { memory: 256Mi }
+            requests: { cpu: 10m, memory: 192Mi }
+            limits: { memory: 384Mi }
           terminationMessagePolicy: FallbackToLogsOnError
           securityContext:
             allowPrivilegeEscalation: false

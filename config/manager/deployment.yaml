@@ -68,8 +68,8 @@ spec:
             timeoutSeconds: 5
             periodSeconds: 5
           resources:
-            requests: { cpu: 50m, memory: 192Mi }
-            limits: { memory: 384Mi }
+            requests: { cpu: 50m, memory: 256Mi }
+            limits: { memory: 512Mi }
           terminationMessagePolicy: FallbackToLogsOnError
           securityContext:
             allowPrivilegeEscalation: false
