@@ -31,7 +31,7 @@ const MAKING: Measures = {
   CPU: ({ fleet }) => fleet.cpuMs,
 };
 
-/** Tells each row as soon as it is measured, since the whole takes 40 minutes. */
+/** Tells each row as soon as it is measured, since the whole takes over half an hour. */
 export async function wholeRegion(
   { restMinutes, churnMinutes }: Durations,
   tell: (...rows: Row[]) => void,

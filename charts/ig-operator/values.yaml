@@ -65,6 +65,6 @@ advisor:
   serviceAccount:
     annotations: {}
   resources:
-    requests: { cpu: 10m, memory: 192Mi }
+    requests: { cpu: 20m, memory: 192Mi }
     limits: { memory: 384Mi }
   tolerations: []

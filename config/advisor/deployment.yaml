@@ -48,7 +48,7 @@ spec:
             timeoutSeconds: 5
             periodSeconds: 5
           resources:
-            requests: { cpu: 10m, memory: 192Mi }
+            requests: { cpu: 20m, memory: 192Mi }
             limits: { memory: 384Mi }
           terminationMessagePolicy: FallbackToLogsOnError
           securityContext:
