@@ -6,10 +6,9 @@ import { openAccount } from "../simulator/account";
 const stops: (() => void)[] = [];
 afterEach(() => stops.splice(0).forEach((stop) => stop()));
 
-/** A simulated account with one stack in it, and the operator's own clients for it. */
-export async function accountWith(template: string) {
+/** A simulated account, and the operator's own clients for it. */
+export async function operatorAccount(clock = systemClock) {
   const account = await openAccount();
-  await account.create(template);
   Object.assign(process.env, {
     AWS_ENDPOINT_URL: account.config().endpoint,
     AWS_REGION: "us-west-2",
@@ -17,8 +16,15 @@ export async function accountWith(template: string) {
     AWS_SECRET_ACCESS_KEY: "unused",
   });
   delete process.env.AWS_PROFILE;
-  const aws = await connectAws({ clock: systemClock });
+  const aws = await connectAws({ clock });
   const stopping = new AbortController();
   stops.push(() => stopping.abort(), aws.close);
   return { account, aws, signal: stopping.signal };
+}
+
+/** The same, with one stack in it. */
+export async function accountWith(template: string) {
+  const opened = await operatorAccount();
+  await opened.account.create(template);
+  return opened;
 }

@@ -1,8 +1,6 @@
-import { afterEach } from "@jest/globals";
 import { Command } from "commander";
 import { groupKey, type InstanceGroup } from "../../../src/api/instance-group";
 import type { GroupStatus } from "../../../src/api/status";
-import { connectAws } from "../../../src/aws/clients";
 import { AwsError } from "../../../src/aws/errors";
 import { StackTurns } from "../../../src/aws/stack-turns";
 import { settingsFrom, withSettingsFlags } from "../../../src/cli/settings-flags";
@@ -15,30 +13,19 @@ import { systemClock } from "../../../src/runtime/clock";
 import { createLogger } from "../../../src/runtime/logger";
 import { Metrics } from "../../../src/runtime/metrics";
 import type { GroupOverrides } from "../../support/manifests";
-import { openAccount, until } from "../simulator/account";
+import { operatorAccount } from "../aws/operator-account";
+import { until } from "../simulator/account";
 import { manifestOf } from "./blueprints";
 
 const settings = settingsFrom(withSettingsFlags(new Command()).parse([], { from: "user" }).opts(), "us-west-2", "");
-const stops: (() => void)[] = [];
-afterEach(() => stops.splice(0).forEach((stop) => stop()));
 
 /** The real reconciler on one group in the AWS simulator, a pass at a time. There is no cluster, so no Node joins. */
 export async function simulatedGroup(overrides: GroupOverrides) {
-  const account = await openAccount();
-  await account.control("PUT", "limits", { autoscaling: null, cloudformation: null });
-  Object.assign(process.env, {
-    AWS_ENDPOINT_URL: account.config().endpoint,
-    AWS_REGION: "us-west-2",
-    AWS_ACCESS_KEY_ID: "operator",
-    AWS_SECRET_ACCESS_KEY: "unused",
-  });
-  delete process.env.AWS_PROFILE;
-
   let skippedMs = 0;
   const clock = { ...systemClock, now: () => Date.now() + skippedMs };
   // Pacing is no part of these tests, so its waits end at once.
-  const aws = await connectAws({ clock: { ...clock, after: (_, run) => systemClock.after(0, run) } });
-  stops.push(aws.close);
+  const { account, aws, signal } = await operatorAccount({ ...clock, after: (_, run) => systemClock.after(0, run) });
+  await account.control("PUT", "limits", { autoscaling: null, cloudformation: null });
 
   // The simulator's own faults would cost seconds of the SDK's retries.
   let fault: { actions: RegExp; cause: object } | undefined;
@@ -56,7 +43,6 @@ export async function simulatedGroup(overrides: GroupOverrides) {
   const { metadata, spec } = manifestOf(overrides);
   let group = { metadata: { ...metadata, uid: "uid", generation: 1 }, spec } as InstanceGroup;
   const events: GroupEvent[] = [];
-  const { signal } = new AbortController();
   const services = {
     ...awsSources(aws, settings, clock, signal),
     log: createLogger("silent"),
