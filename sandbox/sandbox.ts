@@ -96,7 +96,7 @@ async function startComponents(
     controls: {
       ...kubeletControls(kubelets),
       ...autoscalerControls(() => autoscaler),
-      ...(!sharedKubeconfig && { "POST restart-api-server": () => controlPlane.restartApiServer().then(() => ({})) }),
+      ...(!sharedKubeconfig && { "POST restart-api-server": () => controlPlane.restartApiServer() }),
     },
   });
   onStop(() => simulator.stop());

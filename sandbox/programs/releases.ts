@@ -8,28 +8,26 @@ import { EnvHttpProxyAgent, fetch } from "undici";
 export const KUBERNETES_VERSION = "1.34.3";
 const ETCD_VERSION = "3.6.5";
 
-const OFFICIAL_SITES = {
-  kubernetes: `https://dl.k8s.io/release/v${KUBERNETES_VERSION}`,
-  etcd: `https://github.com/etcd-io/etcd/releases/download/v${ETCD_VERSION}`,
-};
+const KUBERNETES_RELEASE_URL = `https://dl.k8s.io/release/v${KUBERNETES_VERSION}`;
+const ETCD_RELEASE_URL = `https://github.com/etcd-io/etcd/releases/download/v${ETCD_VERSION}`;
 
 /** Downloads the control plane's programs from their projects' own releases. */
-export async function downloadReleases(folder: string, sites = OFFICIAL_SITES): Promise<void> {
+export async function downloadReleases(folder: string): Promise<void> {
   if (process.platform !== "linux") throw new Error("Kubernetes releases its servers for Linux only.");
   const architecture = process.arch === "x64" ? "amd64" : process.arch;
   await mkdir(folder, { recursive: true });
 
   for (const program of ["kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubectl"]) {
-    const url = `${sites.kubernetes}/bin/linux/${architecture}/${program}`;
+    const url = `${KUBERNETES_RELEASE_URL}/bin/linux/${architecture}/${program}`;
     const checksum = (await download(`${url}.sha256`)).toString().trim();
     await saveVerified(url, checksum, join(folder, program));
   }
 
   const release = `etcd-v${ETCD_VERSION}-linux-${architecture}`;
   const archive = `${release}.tar.gz`;
-  const checksums = (await download(`${sites.etcd}/SHA256SUMS`)).toString().split("\n");
+  const checksums = (await download(`${ETCD_RELEASE_URL}/SHA256SUMS`)).toString().split("\n");
   const checksum = checksums.find((line) => line.endsWith(archive))?.split(" ")[0];
-  await saveVerified(`${sites.etcd}/${archive}`, checksum, join(folder, archive));
+  await saveVerified(`${ETCD_RELEASE_URL}/${archive}`, checksum, join(folder, archive));
   await promisify(execFile)("tar", ["-xzf", archive, "--strip-components=1", `${release}/etcd`], { cwd: folder });
   await rm(join(folder, archive));
 }

@@ -30,7 +30,6 @@ export const iamActionTable = {
   "autoscaling:DeleteTags": { on: ["autoScalingGroup"], keys: TAGS },
   "autoscaling:DeleteWarmPool": { on: ["autoScalingGroup"] },
   "autoscaling:DescribeAutoScalingGroups": {},
-  "autoscaling:DescribeAutoScalingInstances": {},
   "autoscaling:DescribeLaunchConfigurations": {},
   "autoscaling:DescribeLifecycleHooks": {},
   "autoscaling:DescribeScalingActivities": {},

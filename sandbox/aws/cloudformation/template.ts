@@ -51,7 +51,7 @@ function readDocument(body: string): unknown {
   }
 }
 
-export function parseTemplate(body: string, parameters: ParameterValues = {}): Template {
+export function parseTemplate(body: string, parameters: ParameterValues): Template {
   if (Buffer.byteLength(body) > 51_200) {
     throw validationError(
       "1 validation error detected: Value at 'templateBody' failed to satisfy constraint: Member must have length less than or equal to 51200",
