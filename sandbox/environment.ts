@@ -1,6 +1,8 @@
 import { readFileSync, renameSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { parse, quote } from "shell-quote";
+import { ADMIN_KEY } from "./aws/http/call-log";
+import { REGION } from "./aws/identifiers";
 
 export type Environment = ReturnType<typeof environmentFor>;
 
@@ -14,9 +16,9 @@ export function environmentFor(dir: string, awsUrl: string) {
     KUBECACHEDIR: join(dir, "kubectl-cache"),
     PATH: [join(dir, "bin"), process.env.PATH].join(delimiter),
     AWS_ENDPOINT_URL: awsUrl,
-    AWS_REGION: "us-west-2",
-    AWS_DEFAULT_REGION: "us-west-2",
-    AWS_ACCESS_KEY_ID: "sandbox-admin",
+    AWS_REGION: REGION,
+    AWS_DEFAULT_REGION: REGION,
+    AWS_ACCESS_KEY_ID: ADMIN_KEY,
     AWS_SECRET_ACCESS_KEY: "sandbox",
     AWS_CONFIG_FILE: "/dev/null",
     AWS_SHARED_CREDENTIALS_FILE: "/dev/null",

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { request } from "undici";
+import { CLUSTER_NAME } from "./aws/identifiers";
 import { projectPath } from "./checkout";
 import { processEnvironment, type Environment } from "./environment";
 import { Daemon } from "./programs/daemon";
@@ -40,7 +41,7 @@ export class Operator extends Daemon {
   private constructor(dir: string, environment: Environment, port: number, options: OperatorOptions) {
     const { flags = [], env, name = "operator", command = [process.execPath, BUILT_COMMAND] } = options;
     const identity = { KUBECONFIG: environment.OPERATOR_KUBECONFIG, AWS_ACCESS_KEY_ID: OPERATOR_ACCESS_KEY };
-    const defaultFlags = ["--cluster-name", "sandbox", "--cloudformation-role-arn", SERVICE_ROLE_ARN];
+    const defaultFlags = ["--cluster-name", CLUSTER_NAME, "--cloudformation-role-arn", SERVICE_ROLE_ARN];
     super(
       [...command, "run", ...defaultFlags, "--metrics-addr", `127.0.0.1:${port}`, ...flags],
       join(dir, `${name}.log`),

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { Autoscaler } from "./autoscaler/autoscaler";
 import { autoscalerControls } from "./autoscaler/controls";
 import { instanceTypes } from "./aws/ec2/instance-types";
-import { startSimulator } from "./aws/simulator";
+import { startSimulator, type Simulator } from "./aws/simulator";
 import { projectPath } from "./checkout";
 import { KubeApi, type Credentials } from "./cluster/api";
 import { ControlPlane } from "./cluster/control-plane";
@@ -90,7 +90,7 @@ async function startComponents(
   const access = (): ClusterAccess => simulator.access;
   const kubelets = new Kubelets({ api: new KubeApi(admin), times, csiDriver, instanceTypes, access });
   onStop(() => kubelets.stop());
-  const simulator: Awaited<ReturnType<typeof startSimulator>> = await startSimulator({
+  const simulator: Simulator = await startSimulator({
     machines: kubelets,
     cluster: { endpoint: admin.endpoint, certificateAuthority: admin.certificateAuthority },
     controls: {

@@ -1,6 +1,5 @@
 import { z } from "zod";
-
-const duration = z.number().min(0).max(86_400_000);
+import { duration } from "../duration";
 
 /** The model's calls have this key, so the call log tells them from the operator's. */
 export const AUTOSCALER_ACCESS_KEY = "cluster-autoscaler";

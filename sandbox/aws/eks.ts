@@ -4,7 +4,15 @@ import type { ClusterAccess } from "../machines";
 import { CLUSTER_SECURITY_GROUP, subnets, VPC_ID } from "./ec2/network";
 import { AwsError } from "./errors";
 import type { Iam } from "./iam";
-import { ACCOUNT_ID, CLUSTER_NAME, ELSEWHERE_OIDC_ISSUER, iamArn, OIDC_ISSUER, regionalArn } from "./identifiers";
+import {
+  ACCOUNT_ID,
+  CLUSTER_NAME,
+  ELSEWHERE_OIDC_ISSUER,
+  iamArn,
+  OIDC_ISSUER,
+  regionalArn,
+  SERVICE_CIDR,
+} from "./identifiers";
 
 const clusterSettingsShape = z.strictObject({
   authenticationMode: z.enum(["CONFIG_MAP", "API_AND_CONFIG_MAP", "API"]),
@@ -14,8 +22,6 @@ const clusterSettingsShape = z.strictObject({
 });
 export const clusterChangeShape = clusterSettingsShape.partial().extend({ name: z.string().default(CLUSTER_NAME) });
 export const entryTypeShape = z.enum(["STANDARD", "EC2_LINUX", "EC2_WINDOWS"]).default("STANDARD");
-
-const SERVICE_CIDR = "10.100.0.0/16";
 
 const ELSEWHERE_API_SERVER = {
   endpoint: "https://sandbox-elsewhere.invalid",

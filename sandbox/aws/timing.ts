@@ -1,6 +1,5 @@
 import { z } from "zod";
-
-const duration = z.number().min(0).max(86_400_000);
+import { duration } from "../duration";
 
 /** How long the simulated services take. `PUT /_sandbox/timing` changes these values while the simulator runs. */
 export const timingShape = z.strictObject({

@@ -2,7 +2,7 @@ import { generateKeyPairSync, randomUUID } from "node:crypto";
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { request } from "undici";
-import { OIDC_ISSUER } from "../aws/identifiers";
+import { OIDC_ISSUER, SERVICE_CIDR } from "../aws/identifiers";
 import { Daemon } from "../programs/daemon";
 import type { KubernetesPrograms } from "../programs/kubernetes";
 import { freePort, onFreePort } from "../programs/ports";
@@ -119,7 +119,7 @@ export class ControlPlane {
       "service-account-issuer": OIDC_ISSUER,
       "service-account-key-file": this.statePath("service-accounts.key"),
       "service-account-signing-key-file": this.statePath("service-accounts.key"),
-      "service-cluster-ip-range": "10.100.0.0/16",
+      "service-cluster-ip-range": SERVICE_CIDR,
       "disable-admission-plugins": "TaintNodesByCondition",
       "enable-priority-and-fairness": false,
       profiling: false,

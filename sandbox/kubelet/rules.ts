@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { duration } from "../duration";
 import type { Machine } from "../machines";
 
 const machineSelector = z.strictObject({
@@ -14,7 +15,7 @@ export const nodeRuleSchema = machineSelector.extend({
   startupTaints: z.array(z.string()).optional(),
   keepStartupTaints: z.boolean().optional(),
   /** How long after joining the node's container runtime goes down. Null means never. */
-  failAfterMs: z.number().min(0).max(86_400_000).nullable().optional(),
+  failAfterMs: duration.nullable().optional(),
 });
 
 export const podRuleSchema = machineSelector.extend({

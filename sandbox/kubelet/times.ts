@@ -1,6 +1,5 @@
 import { z } from "zod";
-
-const duration = z.number().min(0).max(86_400_000);
+import { duration } from "../duration";
 
 /** How long things take on a node. `PUT /_sandbox/kubelets` changes these values while the sandbox runs. */
 export const timesSchema = z.strictObject({

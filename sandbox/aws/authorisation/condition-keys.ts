@@ -1,4 +1,5 @@
-import { type CallParameters, requestTags, type TagPair } from "./request";
+import type { Tag } from "../shapes";
+import { type CallParameters, requestTags } from "./request";
 
 /** The values of a request's condition keys. The keys are in lower case, because IAM ignores their case. */
 export type RequestContext = ReadonlyMap<string, readonly string[]>;
@@ -40,7 +41,7 @@ export function isKnownKey(key: string): boolean {
 export function contextOf(
   keys: readonly ConditionKey[],
   parameters: CallParameters,
-  resourceTags: readonly TagPair[],
+  resourceTags: readonly Tag[],
 ): RequestContext {
   const context = new Map<string, readonly string[]>();
   for (const key of keys) {

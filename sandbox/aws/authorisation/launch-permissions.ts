@@ -3,8 +3,9 @@ import type { LaunchData } from "../ec2/launch-template-data";
 import { resolveVersion } from "../ec2/launch-templates";
 import { securityGroups, subnets } from "../ec2/network";
 import { ACCOUNT_ID, REGION } from "../identifiers";
+import type { Tag } from "../shapes";
 import { type Call, type IamAction, iamActionTable } from "./actions";
-import type { CallParameters, TagPair } from "./request";
+import type { CallParameters } from "./request";
 import type { ResourceTypeName } from "./resource-types";
 
 type Target = NonNullable<Call["target"]>;
@@ -14,7 +15,7 @@ export function passRole(arn: string, PassedToService: string, { iam }: Account)
   return { action: "iam:PassRole", parameters: { PassedToService }, target };
 }
 
-function ec2Resource(type: ResourceTypeName, id: string, tags?: readonly TagPair[]): Target {
+function ec2Resource(type: ResourceTypeName, id: string, tags?: readonly Tag[]): Target {
   const account = type === "image" || type === "snapshot" ? "" : ACCOUNT_ID;
   return { type, arn: `arn:aws:ec2:${REGION}:${account}:${type}/${id}`, tags };
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { list, text } from "../shapes";
+import { list, type Tag, text } from "../shapes";
 
 const specificationShape = z.object({
   LaunchTemplateId: text.optional(),
@@ -49,11 +49,6 @@ export interface CallParameters extends z.output<typeof parametersShape> {
   readonly AWSServiceName?: string;
 }
 
-export interface TagPair {
-  readonly Key: string;
-  readonly Value: string;
-}
-
-export function requestTags({ Tags, tags = {} }: CallParameters): readonly TagPair[] {
+export function requestTags({ Tags, tags = {} }: CallParameters): readonly Tag[] {
   return Tags ?? Object.entries(tags).map(([Key, Value]) => ({ Key, Value }));
 }

@@ -1,8 +1,9 @@
 import type { Account } from "../account";
 import type { Stacks } from "../cloudformation/stacks";
 import { ACCOUNT_ID, iamArn, REGION, regionalArn } from "../identifiers";
+import type { Tag } from "../shapes";
 import type { ConditionKey } from "./condition-keys";
-import { type CallParameters, requestTags, type TagPair } from "./request";
+import { type CallParameters, requestTags } from "./request";
 
 export interface AccountState {
   readonly account: Account;
@@ -12,7 +13,7 @@ export interface AccountState {
 
 export interface Resource {
   readonly arn: string;
-  readonly tags?: readonly TagPair[];
+  readonly tags?: readonly Tag[];
   /** What the resource adds to the request's parameters. */
   readonly attributes?: CallParameters;
   /** True if it does not exist. It then has no tags, so a policy that asks for one denies the call. */

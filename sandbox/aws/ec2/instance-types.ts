@@ -1,13 +1,9 @@
-import type { Machine } from "../../machines";
+import type { Hardware, Machine } from "../../machines";
 import { zones } from "./network";
 
-export interface InstanceType {
+export interface InstanceType extends Hardware {
   readonly name: string;
   readonly architecture: Machine["architecture"];
-  readonly vCpus: number;
-  readonly memoryMiB: number;
-  readonly interfaces: number;
-  readonly addressesPerInterface: number;
   readonly gpus: number;
   /** The on-demand price for Linux, in US dollars. */
   readonly hourlyPrice: number;
