@@ -28,7 +28,7 @@ export interface SandboxOptions {
   readonly workloads?: boolean;
   /** True adds the model of cluster-autoscaler. */
   readonly autoscaler?: boolean;
-  /** The folder whose `crd`, `rbac` and `iam` are installed. The default is this checkout's `config`. */
+  /** The folder whose `crd`, `admission`, `rbac` and `iam` are installed. The default is this checkout's `config`. */
   readonly configDir?: string;
   /** The kubeconfig of a running `ControlPlane` to use. Its API server is then neither started nor restarted here. */
   readonly sharedKubeconfig?: string;

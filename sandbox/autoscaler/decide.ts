@@ -47,7 +47,7 @@ export function decide(scan: Scan): Decision[] {
   return scaleUp ? [scaleUp] : scan.groups.flatMap((group) => scaleDown(scan, group));
 }
 
-/** It gives up on missing instances whoever asked for them. */
+/** Cluster-autoscaler gives up on instances that do not launch or join, whoever raised desired capacity. */
 function cleanUp({ now, settings }: Scan, group: NodeGroup): Decision[] {
   const { cached, shortSince, launchHasFailed, unregisteredSince } = group;
   const hasGivenUp = shortSince !== undefined && (launchHasFailed || now - shortSince >= settings.maxNodeProvisionMs);

@@ -151,7 +151,7 @@ export class Iam {
     else this.createRole(name, "/", { AssumeRolePolicyDocument: trustOf("cloudformation"), Policies });
   }
 
-  /** What decides the calls of a role's sessions. */
+  /** The statements that authorise a role's calls. Throws if a managed policy or a boundary would also have a say. */
   statementsOf(name: string): readonly Statement[] {
     const { settings, statements } = this.role(name);
     const unknown = settings.PermissionsBoundary ?? settings.ManagedPolicyArns?.[0];

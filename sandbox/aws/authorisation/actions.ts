@@ -3,7 +3,10 @@ import type { CallParameters } from "./request";
 import type { Resource, ResourceTypeName } from "./resource-types";
 
 export interface IamAction {
-  /** The types of resource that the action is authorised on. A call names the first. With none, its resource is `*`. */
+  /**
+   * The types of resource that the action is authorised on. A call without a `target` is checked against the first, or
+   * against `*` if there is none.
+   */
   readonly on?: readonly ResourceTypeName[];
   /** The condition keys that the request supplies. Those of the resource are in `resource-types.ts`. */
   readonly keys?: readonly ConditionKey[];
@@ -148,7 +151,7 @@ export interface Call {
   readonly parameters: CallParameters;
   /** The resource, if it is not the one that the parameters name. */
   readonly target?: Resource & { readonly type: ResourceTypeName };
-  /** The service's message, if it hides which action was denied. */
+  /** Replaces the usual message of a denial, for a service that does not say which action was denied. */
   readonly refusal?: string;
 }
 

@@ -32,7 +32,7 @@ export function findRefusal(session: Session, call: Call, state: AccountState): 
   return undefined;
 }
 
-/** The call comes first, so that a caller who may not make it learns nothing from the look-ups for the rest. */
+/** Working out the implied calls can throw a not-found error, so it waits until the call itself has been allowed. */
 function* withImpliedCalls(call: Call, state: AccountState): Generator<Call> {
   yield call;
   yield* impliedCalls[call.action]?.(call.parameters, state) ?? [];

@@ -228,7 +228,8 @@ function entryParameters({ properties }: ResourceState<EntryProperties>): CallPa
 const accessEntry: Handlers<EntryProperties> = {
   create: (entry) => [
     ...calls({ ...entryParameters(entry), Tags: tagsOf(entry) }, "eks:CreateAccessEntry", ...ENTRY_READS),
-    // The schema does not say which call carries CloudFormation's own tags. A call of their own is the harder reading.
+    // The schema does not say which call carries CloudFormation's own tags. A separate call needs more rights, so the
+    // simulator assumes one.
     ...calls({ ...entryParameters(entry), Tags: [...entry.systemTags] }, "eks:TagResource"),
   ],
   update: (entry, previous) => [

@@ -53,7 +53,10 @@ export const policySimulationActions: Actions = {
   }),
 };
 
-/** IAM refuses some sets of actions for one resource, and does not say which. Here, it is any with different types. */
+/**
+ * IAM refuses to simulate some actions together on a named resource, and does not document which. The simulator refuses
+ * actions that apply to different types of resource.
+ */
 function checkAreAlike(names: readonly string[]): void {
   const table: Partial<Record<string, IamAction>> = iamActionTable;
   if (new Set(names.map((name) => table[name]?.on?.[0])).size <= 1) return;

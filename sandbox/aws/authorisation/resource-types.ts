@@ -7,7 +7,7 @@ import { type CallParameters, requestTags } from "./request";
 
 export interface AccountState {
   readonly account: Account;
-  /** CloudFormation's own calls never name a stack. */
+  /** Undefined for the calls that CloudFormation makes itself, which never name a stack. */
   readonly stacks?: Stacks;
 }
 

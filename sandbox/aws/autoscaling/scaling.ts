@@ -68,8 +68,8 @@ function onDemandOnly(members: readonly Member[]): Member[] {
 }
 
 /**
- * Auto Scaling replaces an instance to balance the zones, because its subnet was removed from the group, or because it
- * does not fit a new on-demand share.
+ * Auto Scaling replaces an instance because zone or capacity rebalancing has chosen it, because its subnet was removed
+ * from the group, or because it does not fit a new on-demand share.
  */
 function chooseInstancesToReplace(
   group: Group,

@@ -35,8 +35,8 @@ interface Known {
 }
 
 /**
- * Returns the template with its parameters filled in and its conditions decided. CloudFormation too does this before it
- * looks at any resource, so the rest of the simulator needs to know of neither.
+ * Returns the template with its parameters filled in and its conditions decided. CloudFormation also does this first,
+ * so the rest of the simulator never sees a parameter or a condition.
  */
 export function applyParameters(document: unknown, given: ParameterValues): unknown {
   const { Parameters, Conditions, Resources, Outputs, ...rest } = parseInput(documentShape, document);

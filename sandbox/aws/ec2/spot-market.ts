@@ -19,7 +19,10 @@ export function covers(scope: Pool, pool: Pool): boolean {
   );
 }
 
-/** The price and availability of spot capacity. For each field, the latest matching rule that sets it wins. */
+/**
+ * The price and availability of spot capacity. For each field, the latest matching rule that sets it wins. A rule that
+ * sets `available` without `silent` also resets `silent` to false.
+ */
 export class SpotMarket {
   private readonly rules: Rule[] = [];
 

@@ -9,7 +9,7 @@ export const subnetChangeShape = z.strictObject({
   mapPublicIpOnLaunch: z.boolean().default(false),
   availableIpAddressCount: integer().optional(),
 });
-/** By subnet id. A change alters how EC2 describes the subnet, and no launch. */
+/** By subnet id. A change alters only how EC2 describes the subnet. Launches are not affected. */
 export type SubnetChanges = Map<string, z.output<typeof subnetChangeShape>>;
 
 export function changedSubnets(changes: SubnetChanges): Subnet[] {

@@ -57,7 +57,7 @@ export function createForeignGroup(account: Account, wanted: ForeignGroup): { na
   return { name: group.name, roleName };
 }
 
-/** Gives the ARN of the role's instance profile. In the mode CONFIG_MAP, the caller has to map the role in aws-auth. */
+/** Returns the ARN of the role's instance profile. In CONFIG_MAP mode, the caller has to map the role in aws-auth. */
 function createNodeRole(account: Account, clusterName: string, roleName: string): string {
   const { iam } = account;
   const cluster = account.clusterNamed(clusterName);

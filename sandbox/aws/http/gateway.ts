@@ -51,7 +51,7 @@ export class Gateway {
       if (fault?.kind !== "hang") {
         const session = this.account.callers.sessionOf(accessKeyId);
         const result = this.run(service, action, input, fault, { session, origin: `http://${request.headers.host}` });
-        // A result may refer to live state, so only an action that waits gives other calls a turn before it is encoded.
+        // A plain result is not awaited: it may refer to live state, which could change before it is encoded.
         const output = result instanceof Promise ? ((await result) as object) : result;
         reply = service.protocol.encode(action, output, requestId);
       }
