@@ -3,7 +3,7 @@ rule_files: [rules.yaml]
 evaluation_interval: 1m
 
 tests:
-  - name: a handover is no outage, but a standby alone is
+  - name: a change of leader is no outage, but a standby alone is
     interval: 1m
     input_series:
       - { series: 'ig_operator_leader{pod="a"}', values: 1x10 stale }
@@ -76,7 +76,7 @@ tests:
               summary: default/stuck is stalled and needs attention. Its Stalled condition says why.
       - { eval_time: 30m, alertname: InstanceGroupStalled }
 
-  - name: a stall keeps its age across a handover
+  - name: a stall keeps its age across a change of leader
     interval: 1m
     input_series:
       - { series: 'ig_operator_group_stalled{pod="a",group="default/stuck"}', values: 1x5 stale }
@@ -101,7 +101,7 @@ tests:
         exp_alerts:
           - exp_labels: { severity: warning, group: default/stuck }
             exp_annotations:
-              summary: default/stuck cannot drain a node. Its status names the pod and the PodDisruptionBudget.
+              summary: default/stuck cannot drain a node. Its status says what blocks the drain.
 
   - name: a failing interruption queue alerts, although the standby replica reports none
     interval: 1m

@@ -51,7 +51,7 @@ groups:
         for: 15m
         labels: { severity: warning }
         annotations:
-          summary: "{{ $labels.group }} cannot drain a node. Its status names the pod and the PodDisruptionBudget."
+          summary: "{{ $labels.group }} cannot drain a node. Its status says what blocks the drain."
 
       - alert: InstanceGroupNodesUnhealthy
         # With the default repair.after of 10 minutes, a repair that works is over by then.
