@@ -1,4 +1,4 @@
-# Tags the group so that cluster-autoscaler can discover it and scale it up from zero.
+# Tags the group so that cluster-autoscaler can discover it. Set minSize to 0 to let it scale to zero and back.
 apiVersion: instancemgr.keikoproj.io/v1alpha1
 kind: InstanceGroup
 metadata:

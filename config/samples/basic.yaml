@@ -1,5 +1,5 @@
 # Two on-demand AL2023 nodes. The cluster, image, subnets and security group exist only in the sandbox.
-# Replace them with your own on a real cluster.
+# Replace them with your own on a real cluster. The eks-cf block is the older name of eks, and has the same fields.
 apiVersion: instancemgr.keikoproj.io/v1alpha1
 kind: InstanceGroup
 metadata:

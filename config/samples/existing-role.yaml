@@ -1,4 +1,5 @@
 # Uses an existing role and instance profile, so the stack creates no IAM resources.
+# On a real cluster, first add the role to the IAM policies. See docs/security.md#extending-the-policies.
 apiVersion: instancemgr.keikoproj.io/v1alpha1
 kind: InstanceGroup
 metadata:

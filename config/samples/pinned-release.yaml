@@ -1,4 +1,5 @@
-# Pins the group to one EKS image release. No nodes are replaced until you remove the lock-upgrades annotation.
+# Pins the group to one EKS image release.
+# An edit replaces no nodes until you remove the lock-upgrades annotation. Unhealthy nodes are still repaired.
 apiVersion: instancemgr.keikoproj.io/v1alpha1
 kind: InstanceGroup
 metadata:

@@ -1,4 +1,4 @@
-# A faster rollout, with a pause between batches and more time for slow drains.
+# Replaces a quarter of the nodes at a time, with a longer canary soak, a pause between batches and time for slow drains.
 apiVersion: instancemgr.keikoproj.io/v1alpha1
 kind: InstanceGroup
 metadata:
