@@ -21,7 +21,7 @@ allowedManagedPolicies: null
 allowedStrategyKinds:
   - rollingupgrades.upgrademgr.keikoproj.io
 # Namespaces whose spot recommendations apply to any group.
-# null means default, kube-system and the release's namespace.
+# If this is null, they are `default`, `kube-system` and the release's namespace.
 recommendationNamespaces: null
 # Additional flags for `ig-operator run`, such as --poll-interval=30s.
 extraArgs: []
