@@ -2,11 +2,9 @@ import { expect, test } from "@jest/globals";
 import { unitsWanted } from "../../../src/capacity/spot-share";
 import { fixtures } from "../../support/manifests";
 import { NO_CAPACITY } from "../capacity/views";
-import { type Machine, ModelGroup } from "./model-group";
+import { idsOf, isNew, ModelGroup } from "./model-group";
 
 const { image, newerImage, subnets } = fixtures;
-const isNew = (machine: Machine) => machine.image === newerImage;
-const idsOf = ({ machines }: ModelGroup) => machines.map(({ id }) => id);
 const mixed = (fields: object) => ({ mixedInstancesPolicy: { instanceTypes: [{ type: "m5a.large" }], ...fields } });
 const REVERTED = "The last good configuration is back";
 

@@ -3,7 +3,6 @@ import { type Machine, ModelGroup } from "./model-group";
 
 export const REPLACE = { "instancemgr.keikoproj.io/replace": "true" };
 export const LOCKED = { "lock-upgrades": "true" };
-export const idsOf = ({ machines }: ModelGroup) => machines.map(({ id }) => id);
 
 export function groupOf(minSize: number, repair: object = { enabled: true }, spec: object = {}) {
   const group = new ModelGroup({ minSize, maxSize: minSize, spec: { repair, ...spec } });

@@ -17,7 +17,7 @@ import { withResizeConfirmed, withTerminationsConfirmed } from "../../../src/dis
 import { instancesOf } from "../../../src/group/instances";
 import { withInterruptedAsTerminating } from "../../../src/interruptions/interrupted-instances";
 import type { Notice } from "../../../src/interruptions/notice";
-import type { GroupOverrides } from "../../support/manifests";
+import { fixtures, type GroupOverrides } from "../../support/manifests";
 import { cluster, configurationOf, manifestOf } from "../provisioners/blueprints";
 import { ModelPods } from "./model-pods";
 
@@ -37,6 +37,9 @@ export interface Machine extends ScalingInstance, InstanceDetails {
   deletedNode?: { name: string; at: number };
   taints?: { key: string; effect: string }[];
 }
+
+export const isNew = ({ image }: Machine) => image === fixtures.newerImage;
+export const idsOf = ({ machines }: ModelGroup) => machines.map(({ id }) => id);
 
 /** Runs all of `decide` against a model of AWS that is prompt and never stale, to test how the features work together. */
 export class ModelGroup {

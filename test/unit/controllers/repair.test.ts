@@ -1,10 +1,8 @@
 import { describe, expect, test } from "@jest/globals";
 import { fixtures } from "../../support/manifests";
 import { crdStrategy } from "../../support/rolling-upgrades";
-import { deleteNode, expectAtRest, fail, groupOf, idsOf, LOCKED, REPLACE } from "./failing-nodes";
-import type { Machine, ModelGroup } from "./model-group";
-
-const isNew = ({ image }: Machine) => image === fixtures.newerImage;
+import { deleteNode, expectAtRest, fail, groupOf, LOCKED, REPLACE } from "./failing-nodes";
+import { idsOf, isNew, type Machine, type ModelGroup } from "./model-group";
 
 const FAULTS: [string, (group: ModelGroup) => Machine, RegExp][] = [
   ["KubeletStopped", (group) => fail(group, group.machines[0]), /has not been Ready since .*"broken"/],

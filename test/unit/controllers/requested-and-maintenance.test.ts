@@ -1,6 +1,7 @@
 import { describe, expect, test } from "@jest/globals";
 import { fixtures } from "../../support/manifests";
-import { deleteNode, expectAtRest, fail, groupOf, idsOf, LOCKED, REPLACE } from "./failing-nodes";
+import { deleteNode, expectAtRest, fail, groupOf, LOCKED, REPLACE } from "./failing-nodes";
+import { idsOf } from "./model-group";
 
 const MAINTENANCE = { "instancemgr.keikoproj.io/maintenance": "2026-01-09T00:00:00Z" };
 

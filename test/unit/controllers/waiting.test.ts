@@ -3,12 +3,10 @@ import { rolloutStateOf } from "../../../src/disruption/history";
 import { MAINTENANCE_ANNOTATION } from "../../../src/kube/nodes";
 import { fixtures } from "../../support/manifests";
 import { NO_CAPACITY } from "../capacity/views";
-import { type Machine, ModelGroup } from "./model-group";
+import { idsOf, isNew, ModelGroup } from "./model-group";
 
 const MINUTE = 60_000;
 const { newerImage, subnets } = fixtures;
-const isNew = (machine: Machine) => machine.image === newerImage;
-const idsOf = ({ machines }: ModelGroup) => machines.map(({ id }) => id);
 const mixed = (spotRatio: number) => ({ mixedInstancesPolicy: { instanceTypes: [{ type: "m5a.large" }], spotRatio } });
 const templateOf = ({ decision }: ModelGroup) => decision!.stack.templateInput;
 
