@@ -29,7 +29,6 @@ export interface Machine extends ScalingInstance, InstanceDetails {
   readonly image: string;
   lifecycleState: string;
   node: "absent" | "not Ready" | "Ready";
-  nodeLabels?: Record<string, string>;
   nodeAnnotations?: Record<string, string>;
   /** Conditions that come before the Ready condition that `node` gives. */
   conditions?: { type: string; status: string; lastTransitionTime?: string; message?: string }[];
@@ -193,7 +192,7 @@ export class ModelGroup {
     const machineOf = (id: string) => machines.find((machine) => machine.id === id)!;
     const nodeOf = (id: string) =>
       toClusterNode({
-        metadata: { name: id, labels: machineOf(id).nodeLabels, annotations: machineOf(id).nodeAnnotations },
+        metadata: { name: id, annotations: machineOf(id).nodeAnnotations },
         spec: {
           unschedulable: machineOf(id).cordoned ?? this.status.drains?.some(({ instanceId }) => instanceId === id),
           taints: machineOf(id).taints,

@@ -15,7 +15,7 @@ export interface Settings {
 }
 
 /** Where desired capacity must end: the last figure set from outside, less at most the surge outstanding then. */
-export interface Figure {
+interface Figure {
   readonly low: number;
   readonly high: number;
 }

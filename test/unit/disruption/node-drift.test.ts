@@ -1,13 +1,13 @@
 import { AutoScalingClient } from "@aws-sdk/client-auto-scaling";
 import { describe, expect, test } from "@jest/globals";
-import { readSpec } from "../../../src/api/read-spec";
 import type { AwsClients } from "../../../src/aws/clients";
 import { describeScalingGroups } from "../../../src/aws/scaling-groups";
-import { type Configuration, nodeHashOf } from "../../../src/provisioners/configuration";
+import { nodeHashOf } from "../../../src/provisioners/configuration";
 import { type GroupInstance, instancesOf } from "../../../src/group/instances";
 import { driftOf, nextRestart, type LaunchTarget } from "../../../src/disruption/node-drift";
 import { learnNodeHashes, unknownVersions } from "../../../src/provisioners/launch-template-versions";
-import { fixtures, groupManifest, type GroupOverrides } from "../../support/manifests";
+import { fixtures, type GroupOverrides } from "../../support/manifests";
+import { configurationOf, manifestOf } from "../provisioners/blueprints";
 
 const [SUBNET_A, SUBNET_B, SUBNET_C] = fixtures.subnets;
 const details = { id: "i-1", spot: false, launchedAt: 0, subnetId: SUBNET_A, profileArn: undefined };
@@ -18,35 +18,8 @@ function instance(fields: Partial<GroupInstance> = {}): GroupInstance {
   return { id: "i-1", details, ...launched, ...state, ...fields };
 }
 
-/** Every name in these specs stands for itself. */
-function configurationOf(overrides: GroupOverrides): Configuration {
-  const manifest = JSON.parse(JSON.stringify(groupManifest("workers", overrides)));
-  const read = readSpec(manifest);
-  if (!read.ok) throw new Error(JSON.stringify(read.problems));
-  const { spec } = read;
-  const { roleName } = spec.role;
-  return {
-    manifest,
-    spec,
-    image: {
-      askedFor: "",
-      id: spec.node.image,
-      os: spec.node.osFamily ?? "amazonlinux2023",
-      rootDevice: "",
-      volumes: {},
-    },
-    environment: {
-      askedFor: "",
-      architecture: "x86_64",
-      subnets: spec.subnets,
-      securityGroups: spec.node.securityGroups,
-      instanceTypes: spec.mixed?.instanceTypes ?? [{ type: spec.instanceType }],
-      existingRole: roleName === undefined ? undefined : { arn: roleName, profileArn: roleName },
-    },
-  };
-}
-
-function targetOf(configuration: Configuration): LaunchTarget {
+function targetOf(overrides: GroupOverrides): LaunchTarget {
+  const configuration = configurationOf(manifestOf(overrides));
   const { environment, spec } = configuration;
   return {
     templateName: "ours",
@@ -58,8 +31,7 @@ function targetOf(configuration: Configuration): LaunchTarget {
   };
 }
 
-const plain = configurationOf({});
-const target = targetOf(plain);
+const target = targetOf({});
 const hashes = { 1: target.nodeHash };
 const field = (configuration: Record<string, unknown>): GroupOverrides => ({ configuration });
 const tags = [{ key: "team", value: "a" }];
@@ -107,12 +79,12 @@ describe("which changes replace a node", () => {
     ["irsa-enabled", { annotations: { "irsa-enabled": "true" } }, "current"],
     ["cluster-autoscaler-enabled", { annotations: { "cluster-autoscaler-enabled": "true" } }, "current"],
   ])("%s", (_, overrides, verdict) => {
-    expect(driftOf(instance(), targetOf(configurationOf(overrides)), hashes)).toBe(verdict);
+    expect(driftOf(instance(), targetOf(overrides), hashes)).toBe(verdict);
   });
 
   test("a new price keeps a spot node", () => {
     const spotNode = instance({ details: { ...details, spot: true } });
-    expect(driftOf(spotNode, targetOf(configurationOf(field({ spotPrice: "0.09" }))), hashes)).toBe("current");
+    expect(driftOf(spotNode, targetOf(field({ spotPrice: "0.09" })), hashes)).toBe("current");
   });
 
   test("an upgrade of the operator gives the same hash, so it replaces nothing", () => {

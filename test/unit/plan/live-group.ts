@@ -1,5 +1,4 @@
 import { Command } from "commander";
-import { readSpec } from "../../../src/api/read-spec";
 import type { GroupStatus } from "../../../src/api/status";
 import type { Stack } from "../../../src/aws/stacks";
 import { settingsFrom, withSettingsFlags } from "../../../src/cli/settings-flags";
@@ -9,45 +8,22 @@ import { compare, evaluationOf } from "../../../src/plan/compare";
 import { withExpiredNodes } from "../../../src/plan/waiting";
 import { toClusterNode } from "../../../src/kube/nodes";
 import { scalingSettingsOf } from "../../../src/provisioners/cloudformation/template-input";
-import { type Configuration, nodeHashOf } from "../../../src/provisioners/configuration";
+import { nodeHashOf } from "../../../src/provisioners/configuration";
 import { stackNameOf } from "../../../src/provisioners/names";
 import { unitsWanted } from "../../../src/capacity/spot-share";
 import { instancesOf } from "../../../src/group/instances";
-import { groupManifest, type GroupOverrides } from "../../support/manifests";
+import type { GroupOverrides } from "../../support/manifests";
+import { cluster, configurationOf, manifestOf } from "../provisioners/blueprints";
 
 const now = Date.parse("2026-01-01T12:00:00Z");
 const identity = { clusterName: "sandbox", namespace: "default", name: "workers" };
 const name = stackNameOf(identity);
-const cluster = {
-  name: "sandbox",
-  partition: "aws",
-  accountId: "123456789012",
-  version: "1.33",
-  endpoint: "https://sandbox.eks.example",
-  certificateAuthority: "Q0E=",
-  serviceCidr: "172.20.0.0/16",
-  vpcId: "vpc-1",
-  authenticationMode: "API",
-} as const;
-
-function configurationOf(overrides: GroupOverrides): Configuration {
-  const manifest = groupManifest("workers", { minSize: 12, maxSize: 20, ...overrides });
-  const read = readSpec(manifest);
-  if (!read.ok) throw new Error(JSON.stringify(read.problems));
-  const { subnets, node, mixed, instanceType } = read.spec;
-  const instanceTypes = mixed?.instanceTypes ?? [{ type: instanceType }];
-  return {
-    manifest,
-    spec: read.spec,
-    environment: { askedFor: "", subnets, securityGroups: node.securityGroups, instanceTypes, architecture: "x86_64" },
-    image: { askedFor: "", id: node.image, os: "amazonlinux2023", rootDevice: "/dev/xvda", volumes: {} },
-  };
-}
 
 function evaluate(overrides: GroupOverrides, status: GroupStatus, observed: ObservedState, flags: string[] = []) {
   const given = withSettingsFlags(new Command()).parse(flags, { from: "user" });
   const settings = settingsFrom(given.opts(), "us-west-2", "default");
-  const validated = { identity, cluster, configuration: configurationOf(overrides) };
+  const configuration = configurationOf(manifestOf({ minSize: 12, maxSize: 20, ...overrides }));
+  const validated = { identity, cluster, configuration };
   const input: DecisionInput = { settings, validated, status, observed, retaining: false };
   return evaluationOf(input);
 }
