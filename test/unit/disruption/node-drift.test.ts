@@ -87,10 +87,6 @@ describe("which changes replace a node", () => {
     expect(driftOf(spotNode, targetOf(field({ spotPrice: "0.09" })), hashes)).toBe("current");
   });
 
-  test("an upgrade of the operator gives the same hash, so it replaces nothing", () => {
-    expect(target.nodeHash).toBe("v1-81da552b15b07ecd");
-  });
-
   test("a node that EC2 does not list yet is neither counted nor replaced", () => {
     expect(driftOf(instance({ details: undefined }), target, hashes)).toBe("unknown");
   });

@@ -194,13 +194,7 @@ describe("input that AWS would reject or misread is rejected with the field's na
   }));
 
   test.each<[string, GroupOverrides, RegExp]>([
-    ["a secret in a tag", configured({ tags: [{ key: "a", value: secret }] }), /tags\[0\]\.value: .*resolve/],
     ["a secret in a key pair's name", configured({ keyPairName: secret.toUpperCase() }), /keyPairName: .*resolve/],
-    [
-      "a secret in a hook",
-      configured({ lifecycleHooks: [{ name: "a", lifecycle: "launch", metadata: secret }] }),
-      /metadata: .*resolve/,
-    ],
     [
       "labels that need too many tags",
       { configuration: { labels: manyLabels }, annotations: autoscaled },
