@@ -19,13 +19,13 @@ describe("a start that cannot work says what to do, in one line", () => {
   });
 });
 
-describe("an event", () => {
+describe("recommend", () => {
   test.each([
     [["manual", "--spot", "0"], "above 0.001"],
     [["manual"], "Give --spot PRICE or --on-demand"],
     [["a/b/c", "--spot"], "NAMESPACE/NAME"],
     [["team/guarded", "--spot", "-n", "default"], "Give the namespace once"],
-  ])("is not written by recommend %j", async (args, message) => {
+  ])("refuses the arguments %j", async (args, message) => {
     expect(await cli(["recommend", ...args])).toMatchObject({ code: 1, stderr: expect.stringContaining(message) });
   });
 });

@@ -174,6 +174,13 @@ test.each([
   expect(seen[0]).toEqual(["Unhealthy", action, afterMs]);
 });
 
+test("a repair survives the loss of its part of status", () => {
+  const group = groupOf(3);
+  fail(group, group.machines[0]);
+  group.run(15, () => Object.assign(group.status, { unhealthyNodes: undefined, repair: undefined }));
+  expectAtRest(group, 3, 1);
+});
+
 describe("during a change", () => {
   function changed(isBad: (index: number) => boolean) {
     const group = groupOf(6, { enabled: true, maxUnhealthy: "100%" });
@@ -186,7 +193,7 @@ describe("during a change", () => {
     return group;
   }
 
-  test("one bad machine no longer stalls the rollout", () => {
+  test("one bad machine is repaired, and the rollout finishes", () => {
     const group = changed((index) => index === 2);
     expectAtRest(group, 6, 7);
     expect(group.machines.every(isNew)).toBe(true);
@@ -198,13 +205,6 @@ describe("during a change", () => {
     const taints = [{ key: "node.cilium.io/agent-not-ready", effect: "NoExecute" }];
     group.run(35, () => Object.assign(group.launched[1] ?? {}, { taints }));
     expectAtRest(group, 3, 4);
-  });
-
-  test("a repair survives the loss of its part of status", () => {
-    const group = groupOf(3);
-    fail(group, group.machines[0]);
-    group.run(15, () => Object.assign(group.status, { unhealthyNodes: undefined, repair: undefined }));
-    expectAtRest(group, 3, 1);
   });
 
   test("a bad canary is reverted, not repaired", () => {

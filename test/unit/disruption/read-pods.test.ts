@@ -47,7 +47,7 @@ test.each([
   expect(calls).toHaveLength(2 * (atOnce + 4));
 });
 
-test("a read that fails is reported, and gives no node an empty list of pods", async () => {
+test("a read that fails is reported, and is not taken for a node without pods", async () => {
   const { daemonSetPods, failure } = await reader(() => Promise.reject(new Error("503"))).read(health);
   expect([daemonSetPods.size, failure]).toEqual([0, "503"]);
 });

@@ -52,9 +52,9 @@ test("a subnet that only the scaling group names counts, whatever the spec holds
 });
 
 test.each([
-  [[subnet("a", { isPublic: true }), subnet("b")], /^ok: .*have room: b\.$/],
-  [[subnet("a", { isPublic: true })], /^warning: Every subnet/],
-])("without a group, the suitable subnets are listed", async (subnets, line) => {
+  ["lists the suitable subnets", [subnet("a", { isPublic: true }), subnet("b")], /^ok: .*have room: b\.$/],
+  ["warns if no subnet is suitable", [subnet("a", { isPublic: true })], /^warning: Every subnet/],
+])("without a group, the check %s", async (_, subnets, line) => {
   const sources = { subnets, groups: [], scalingGroups: [] };
   expect(await linesOf((report) => checkSubnets(report, sources))).toEqual([expect.stringMatching(line)]);
 });

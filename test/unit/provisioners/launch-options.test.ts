@@ -39,7 +39,7 @@ test("a KMS key and a placement group reach the template", () => {
   });
 });
 
-test("all three are read back from a launch template, for a group that has lost its status", async () => {
+test("a KMS key, a placement group and a reservation are read back from a launch template", async () => {
   const data = {
     BlockDeviceMappings: [{ DeviceName: "/dev/xvda", Ebs: { Encrypted: true, KmsKeyId: "alias/sandbox" } }],
     Placement: { GroupName: "sandbox-partition" },

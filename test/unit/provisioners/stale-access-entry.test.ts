@@ -13,7 +13,7 @@ async function check({
   ageMs = 300_000,
   entryAt = 1_000,
   fails = false,
-  conditions = reported.slice(1),
+  conditions = [] as typeof reported,
 }) {
   let reads = 0;
   function read<Result>(result: Result) {
@@ -35,8 +35,8 @@ async function check({
 test.each([
   ["a group at rest costs no call", { ready: true }, undefined, 0],
   ["an instance that is still booting costs no call", { ageMs: 60_000 }, undefined, 0],
-  ["an entry that is older than its role is named", {}, "StaleAccessEntry", 2],
-  ["an entry that is newer than its role is not", { entryAt: 3_000 }, undefined, 2],
+  ["an entry that is older than its role stalls the group", {}, "StaleAccessEntry", 2],
+  ["an entry that is newer than its role starts no stall", { entryAt: 3_000 }, undefined, 2],
   ["the stall outlasts the late instance", { ready: true, conditions: reported }, "StaleAccessEntry", 2],
   ["a new entry clears the stall", { entryAt: 3_000, conditions: reported }, undefined, 2],
   ["a failed read keeps the stall", { fails: true, conditions: reported }, "StaleAccessEntry", 2],

@@ -10,7 +10,7 @@ import { roleNameOf, stackNameOf } from "../../../src/provisioners/names";
 import { commentStages, roleLabels } from "../api/schema-cases";
 import { cluster, configurationOf, manifestOf } from "./blueprints";
 
-// Clusters hold these values. If a test here fails, an upgrade would orphan stacks or replace nodes: mend the code.
+// Clusters hold these values. If a test here fails, an upgrade would orphan stacks or replace nodes: fix the code.
 
 const identity = { clusterName: "sandbox", namespace: "default", name: "stored" };
 const stored: unknown = JSON.parse(readFileSync(projectPath("test/unit/provisioners/status-format-1.json"), "utf8"));
@@ -44,7 +44,7 @@ test("names stay", () => {
 
 test.each([
   ["the plainest spec", {}, "v1-81da552b15b07ecd"],
-  ["a brought role", { configuration: { roleName: "nodes", volSize: 50 } }, "v1-2de764d8343d6c13"],
+  ["an existing role", { configuration: { roleName: "nodes", volSize: 50 } }, "v1-2de764d8343d6c13"],
   ["Bottlerocket", { annotations: { "os-family": "bottlerocket", "default-labels": "a=b" } }, "v1-fba53403df87ef61"],
 ])("the node hash of %s stays", (_, overrides, hash) => {
   expect(nodeHashOf(configurationOf(manifestOf(overrides)))).toBe(hash);

@@ -2,7 +2,7 @@ import { expect, test } from "@jest/globals";
 import { observeGroup, recordWarmPoolExits } from "../../../src/provisioners/observe-group";
 import { simulatedGroup } from "../controllers/simulated-group";
 
-test("a node of a group with a warm pool keeps its age when the operator restarts", async () => {
+test("after each restart, an instance's exit from the warm pool is dated by its Node", async () => {
   const group = await simulatedGroup({});
   const joinedAt = Date.now();
   const sources = {
