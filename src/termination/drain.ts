@@ -1,5 +1,6 @@
 import type { Drain } from "../api/status";
 import { formatTime, toTimestamp } from "../api/time";
+import type { StepContext } from "../group/step";
 import type { ClusterNode } from "../kube/nodes";
 import type { Pod } from "../kube/objects";
 import { listPodsOnNode } from "../kube/pods";
@@ -26,6 +27,8 @@ export interface DrainStep {
 }
 
 const MAX_ITEMS_SHOWN = 3;
+/** A deadline can be the very start of a drain, and one failed call should not cost a pod its eviction. */
+const MIN_RETRY_PERIOD_MS = 30_000;
 
 /**
  * Takes the drain of a cordoned node one step: evict its pods, then let its volumes detach and load balancers drop it.
@@ -46,8 +49,10 @@ export async function continueDrain(context: VolumeContext, input: DrainInput): 
 
   await recordVolumes(context, node);
   const pods = await listPodsOnNode(kube, node.name, signal);
-  const evictions = { node, canWait, overdueAction, shutdownAt, drainTimeoutMs: times.drainTimeoutMs, now };
-  const { remaining, returned, errors } = await evictPods(kube, pods, evictions, signal);
+  const { drainTimeoutMs } = times;
+  const givesUpOnFailure = now >= retriesEndAt(input, drain);
+  const evictions = { node, canWait, overdueAction, shutdownAt, givesUpOnFailure, drainTimeoutMs, now };
+  const { remaining, returned, abandoned, errors } = await evictPods(kube, pods, evictions, signal);
   const forced = remaining.filter(({ wasForced }) => wasForced);
   if (forced.length > 0) {
     const cause =
@@ -69,20 +74,35 @@ export async function continueDrain(context: VolumeContext, input: DrainInput): 
     const waitsEndAt = shutdownAt ?? Infinity;
     const wait = now < waitsEndAt ? await waitBeforeTermination(context, input, pods, now) : undefined;
     if (wait) return { ...wait, nextLookAt: Math.min(wait.nextLookAt, waitsEndAt) };
-  } else if (remaining.length > 0) {
-    const lost = `These pods are lost with ${node.name}: ${namesOf(remaining)}.`;
-    const why =
-      request.reason === "Deleted"
-        ? "drainTimeout has passed, so the deletion goes ahead."
-        : "The kubelet has stopped, so the drain does not wait.";
-    recordEvent({ type: "Warning", reason: "DrainTimedOut", message: `${why} ${lost}` });
   }
 
+  const lost = [...remaining.map(({ name }) => name), ...abandoned];
+  if (lost.length > 0) {
+    const message = `${whyPodsAreLost(request)} These pods are lost with ${node.name}: ${lost.join(", ")}.`;
+    recordEvent({ type: "Warning", reason: "DrainTimedOut", message });
+  }
   if (returned.length > 0 && !previous?.drained) {
     const message = `These pods ignore the cordon and came back to ${node.name}, so they end with it: ${returned.join(", ")}.`;
     recordEvent({ type: "Warning", reason: "PodsIgnoreCordon", message });
   }
   return { drain: { ...drain, drained: true } };
+}
+
+/**
+ * Ends a drain whose step has failed, if it would have abandoned its pods by now anyway. Gives undefined for any other
+ * drain, which must see that its node is empty.
+ */
+export function abandonFailedDrain(context: StepContext, input: DrainInput, error: Error): Drain | undefined {
+  const { node, request, previous } = input;
+  const now = context.clock.now();
+  const drain = drainEntryOf(input, now);
+  const isDue = request.deadline?.action === "abandon-pods" && now >= retriesEndAt(input, drain);
+  if (!isDue || context.signal.aborted) return undefined;
+  if (!previous?.drained) {
+    const lost = `Any pods on ${node.name} are lost with it, because its drain failed: ${error.message}`;
+    context.recordEvent({ type: "Warning", reason: "DrainTimedOut", message: `${whyPodsAreLost(request)} ${lost}` });
+  }
+  return { ...drain, drained: true };
 }
 
 /** What status says about a drain whose step has failed. It still stalls at its timeout. */
@@ -92,6 +112,20 @@ export function failedDrain(input: DrainInput, now: number): Drain {
   const drain = drainEntryOf(input, now);
   const cause = "its calls to the Kubernetes API are failing";
   return isOverdue(drain, times, now) ? { ...drain, blockedBy: cause } : { ...drain, waitingFor: cause };
+}
+
+/** Until when failed calls are retried. A drain that deletes pods has only begun to do so at its deadline. */
+function retriesEndAt({ request: { deadline }, times }: DrainInput, { since }: Drain): number {
+  if (!deadline) return Infinity;
+  const endsAt = deadline.action === "abandon-pods" ? deadline.at : deadline.at + times.drainTimeoutMs;
+  return Math.max(endsAt, Date.parse(since) + MIN_RETRY_PERIOD_MS);
+}
+
+function whyPodsAreLost({ reason, deadline }: TerminationRequest): string {
+  if (deadline?.action !== "abandon-pods") return "Deleting pods still fails, drainTimeout after the drain's deadline.";
+  return reason === "Deleted"
+    ? "drainTimeout has passed, so the deletion goes ahead."
+    : "The kubelet has stopped, so the drain does not wait.";
 }
 
 function drainEntryOf({ instanceId, node, request, previous }: DrainInput, now: number): Drain {

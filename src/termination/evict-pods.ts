@@ -11,6 +11,8 @@ interface Removals {
   readonly remaining: readonly RemainingPod[];
   /** The calls that failed. Their pods are not in `remaining`, although they may still be on the node. */
   readonly errors: readonly Error[];
+  /** The pods that the drain has given up on, as `namespace/name`. Their failed calls are not in `errors`. */
+  readonly abandoned: readonly string[];
 }
 
 interface EvictionProgress extends Removals {
@@ -45,6 +47,7 @@ export async function evictPods(
   return {
     remaining: [...first.remaining, ...last.remaining],
     errors: [...first.errors, ...last.errors],
+    abandoned: [...first.abandoned, ...last.abandoned],
     returned: returned.map(podNameOf),
   };
 }
@@ -62,8 +65,11 @@ async function removePods(
   const limit = pLimit(EVICTIONS_AT_ONCE);
   // One pod's failed call must not keep the others from being evicted.
   const outcomes = await Promise.allSettled(pods.map((pod) => limit(removePod, client, pod, drain, signal)));
-  return {
-    remaining: outcomes.flatMap((outcome) => (outcome.status === "fulfilled" ? (outcome.value ?? []) : [])),
-    errors: outcomes.flatMap((outcome) => (outcome.status === "rejected" ? (outcome.reason as Error) : [])),
-  };
+  const remaining = outcomes.flatMap((outcome) => (outcome.status === "fulfilled" ? (outcome.value ?? []) : []));
+  if (drain.givesUpOnFailure && !signal.aborted) {
+    const failedPods = pods.filter((_, index) => outcomes[index]?.status === "rejected");
+    return { remaining, errors: [], abandoned: failedPods.map(podNameOf) };
+  }
+  const errors = outcomes.flatMap((outcome) => (outcome.status === "rejected" ? (outcome.reason as Error) : []));
+  return { remaining, errors, abandoned: [] };
 }

@@ -17,6 +17,8 @@ export interface DrainRequest {
   readonly overdueAction: "delete-pods" | "abandon-pods" | undefined;
   /** Set if AWS shuts the instance down at this time. */
   readonly shutdownAt?: number | undefined;
+  /** A pod whose calls fail is left on the node, and is not tried again. */
+  readonly givesUpOnFailure: boolean;
   readonly drainTimeoutMs: number;
   readonly now: number;
 }
@@ -58,12 +60,11 @@ export async function removePod(
   if (deletionTimestamp !== undefined) return awaitPod(client, pod, Date.parse(deletionTimestamp), drain, signal);
 
   const name = podNameOf(pod);
-  const outOfTime = isOutOfTime(pod, drain);
-  const force = drain.overdueAction === "delete-pods" || outOfTime;
+  const force = drain.overdueAction === "delete-pods" || isOutOfTime(pod, drain);
   const annotation = drain.canWait ? protectingAnnotationOf(pod) : undefined;
   if (annotation && !force) return { name, state: "blocked", why: `is protected by the annotation ${annotation}` };
 
-  const eviction = await (outOfTime ? evictOnLastTry : evict)(client, pod, signal);
+  const eviction = await (force ? evictOnLastTry : evict)(client, pod, signal);
   switch (eviction.kind) {
     case "gone":
       return undefined;

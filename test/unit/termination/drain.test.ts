@@ -53,7 +53,7 @@ describe("evicting", () => {
       [429, { message: "admission webhook said no" }],
       "pod ns/a cannot be evicted: admission webhook said no",
     ],
-  ])("%s: force deletes the pod only if that blocks the drain", async (...[, reply, blockedBy]) => {
+  ])("%s: force deletes the pod unless it is gone", async (...[, reply, blockedBy]) => {
     const { step, put, events } = await drainingNode([pod("a")], { reply, afterTimeout: "delete-pods" });
     for (const [name, selector] of Object.entries({
       web: { matchLabels: { app: "web" } },
@@ -65,11 +65,12 @@ describe("evicting", () => {
     }
     const gentle = await step();
     expect([gentle.drain?.blockedBy, gentle.evicted, gentle.deleted]).toEqual([blockedBy, ["a"], []]);
-    expect(gentle.drain?.drained).toBe(reply[0] === 404 || undefined);
+    const isGone = reply[0] === 404;
+    expect(gentle.drain?.drained).toBe(isGone || undefined);
 
     const { deleted } = await step(TIMEOUT_SECONDS);
-    expect(deleted).toEqual(blockedBy ? [{ preconditions: { uid: "uid-a" } }] : []);
-    expect(events.map(({ reason }) => reason)).toEqual(blockedBy ? ["DrainForced"] : []);
+    expect(deleted).toEqual(isGone ? [] : [{ preconditions: { uid: "uid-a" } }]);
+    expect(events.map(({ reason }) => reason)).toEqual(isGone ? [] : ["DrainForced"]);
   });
 
   test("the sentence is bounded, and does not change with the order of pods or their health", async () => {
@@ -135,8 +136,8 @@ describe("the timeout", () => {
     expect((await step(2 * TIMEOUT_SECONDS)).deleted).toHaveLength(1);
   });
 
-  test("an eviction that is throttled for ever stalls even a forced drain", async () => {
-    const { step } = await drainingNode([pod("a")], { reply: [429, "Too many"], afterTimeout: "delete-pods" });
+  test("an eviction that is throttled for ever stalls the drain", async () => {
+    const { step } = await drainingNode([pod("a")], { reply: [429, "Too many"] });
     expect((await step()).drain?.blockedBy).toBeUndefined();
     expect((await step(TIMEOUT_SECONDS)).drain?.blockedBy).toBe("pod ns/a has not been evicted yet");
   });

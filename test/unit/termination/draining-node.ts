@@ -35,6 +35,8 @@ export interface DrainOptions {
   intercept?: (request: Request) => Reply | undefined;
   canWait?: boolean;
   afterTimeout?: "delete-pods" | "abandon-pods";
+  /** How long after the drain's start `afterTimeout` applies. The default is `drainTimeout`. */
+  deadlineSeconds?: number;
   /** The second at which AWS reclaims the instance. */
   shutdownSecond?: number;
   deregistrationSeconds?: number;
@@ -74,8 +76,8 @@ export async function drainingNode(pods: Json[], options: DrainOptions = {}) {
     api.requests.length = 0;
     const now = START + second * 1000;
     const since = drains?.[0] ? Date.parse(drains[0].since) : now;
-    const deadline = afterTimeout && { at: since + TIMEOUT_SECONDS * 1000, action: afterTimeout };
-    const { shutdownSecond } = options;
+    const { shutdownSecond, deadlineSeconds = TIMEOUT_SECONDS } = options;
+    const deadline = afterTimeout && { at: since + deadlineSeconds * 1000, action: afterTimeout };
     const request: TerminationRequest =
       shutdownSecond === undefined
         ? { reason: "Outdated", canWait, deadline }

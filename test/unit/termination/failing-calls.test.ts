@@ -1,0 +1,108 @@
+import { describe, expect, test } from "@jest/globals";
+import type { Reply, Request } from "../kube/api-server";
+import { byBudget, drainingNode, pod, stopping, TIMEOUT_SECONDS } from "./draining-node";
+
+const DAY = 86_400;
+const UNAVAILABLE: Reply = [503, { message: "etcd is down" }];
+const dns = pod("dns", {}, { priority: 2_000_000_000 });
+
+const failing =
+  (...endings: string[]) =>
+  ({ path }: Request) =>
+    endings.some((ending) => path.endsWith(ending)) ? UNAVAILABLE : undefined;
+const lost = (text: string) => ({ reason: "DrainTimedOut", message: expect.stringContaining(text) });
+
+test("a drain without a deadline never deletes or abandons a pod", async () => {
+  const { step, events } = await drainingNode([pod("a")], { reply: UNAVAILABLE });
+  await step();
+  const { drain, deleted } = await step(DAY);
+  expect([drain?.drained, deleted, events]).toEqual([undefined, [], []]);
+});
+
+describe("a drain that abandons its pods", () => {
+  const afterTimeout = "abandon-pods";
+
+  test.each<[string, Reply]>([
+    ["fail", UNAVAILABLE],
+    ["get no answer", "reset"],
+  ])("ends at its deadline although evictions %s", async (_, reply) => {
+    const { step, events } = await drainingNode([pod("a"), dns], { reply, afterTimeout });
+    await step();
+    expect((await step(TIMEOUT_SECONDS - 1)).drain?.drained).toBeUndefined();
+    const last = await step(TIMEOUT_SECONDS);
+    expect(last).toMatchObject({ drain: { drained: true }, error: undefined, evicted: ["a", "dns"], deleted: [] });
+    expect(events).toMatchObject([lost("ns/a, ns/dns")]);
+  });
+
+  test.each(["/pods", "/n1"])("ends at its deadline although calls to %s fail, and warns once", async (ending) => {
+    const { step, events } = await drainingNode([pod("a")], { intercept: failing(ending), afterTimeout });
+    await step();
+    expect((await step(TIMEOUT_SECONDS - 1)).drain?.drained).toBeUndefined();
+    for (const second of [TIMEOUT_SECONDS, TIMEOUT_SECONDS + 1]) {
+      expect(await step(second)).toMatchObject({ drain: { drained: true }, error: undefined });
+    }
+    expect(events).toMatchObject([lost("etcd is down")]);
+  });
+
+  test.each(["/eviction", "/pods"])("retries calls to %s for 30 s if its deadline is its start", async (ending) => {
+    const { step } = await drainingNode([pod("a")], { intercept: failing(ending), afterTimeout, deadlineSeconds: 0 });
+    await step();
+    expect((await step(29)).drain?.drained).toBeUndefined();
+    expect((await step(30)).drain?.drained).toBe(true);
+  });
+});
+
+describe("a drain that deletes its pods", () => {
+  const afterTimeout = "delete-pods";
+
+  test.each<[string, Reply]>([
+    ["fails", UNAVAILABLE],
+    ["gets no answer", "reset"],
+    ["is throttled", [429, "Too many"]],
+  ])("deletes a pod whose eviction %s, but only from its deadline on", async (_, reply) => {
+    const { step, events } = await drainingNode([pod("a")], { reply, afterTimeout });
+    await step();
+    expect((await step(TIMEOUT_SECONDS - 1)).deleted).toEqual([]);
+    expect((await step(TIMEOUT_SECONDS)).deleted).toEqual([{ preconditions: { uid: "uid-a" } }]);
+    expect(events).toMatchObject([{ reason: "DrainForced" }]);
+  });
+
+  test.each([
+    ["running", {}],
+    ["stopping with a day of grace", stopping(0, DAY)],
+  ])("abandons a pod that is %s if it cannot be deleted for another drainTimeout", async (_, metadata) => {
+    const options = { reply: byBudget(), intercept: failing("/pods/a"), afterTimeout } as const;
+    const { step, events } = await drainingNode([pod("a", metadata)], options);
+    await step();
+    const { drain, error } = await step(2 * TIMEOUT_SECONDS - 1);
+    expect([drain?.drained, error?.message]).toEqual([undefined, "etcd is down"]);
+    expect(await step(2 * TIMEOUT_SECONDS)).toMatchObject({ drain: { drained: true }, error: undefined });
+    expect(events).toMatchObject([lost("ns/a")]);
+  });
+
+  test("still gives the other pods their turn and their grace period", async () => {
+    const intercept = failing("/a/eviction", "/pods/a");
+    const { step } = await drainingNode([pod("a"), dns], { intercept, afterTimeout });
+    await step();
+    const { drain, evicted } = await step(2 * TIMEOUT_SECONDS);
+    expect([drain?.drained, drain?.waitingFor, evicted]).toEqual([
+      undefined,
+      "pod ns/dns is terminating",
+      ["a", "dns"],
+    ]);
+  });
+
+  test("abandons no pod that it cannot see", async () => {
+    const { step } = await drainingNode([pod("a")], { intercept: failing("/pods"), afterTimeout });
+    await step();
+    const { drain } = await step(DAY);
+    expect([drain?.drained, drain?.blockedBy]).toEqual([undefined, expect.stringContaining("failing")]);
+  });
+
+  test("ends on an instance that has outlived AWS's time", async () => {
+    const { step } = await drainingNode([pod("a")], { intercept: failing("/eviction", "/a"), shutdownSecond: 120 });
+    await step();
+    expect((await step(120)).drain?.drained).toBeUndefined();
+    expect((await step(120 + TIMEOUT_SECONDS)).drain?.drained).toBe(true);
+  });
+});
