@@ -1,35 +1,48 @@
 import { groupKey, groupsPath, type InstanceGroup } from "../api/instance-group";
-import type { KubeClient } from "../kube/client";
 import { ListWatch } from "../kube/list-watch";
-import { systemClock } from "../runtime/clock";
+import { NODES_PATH } from "../kube/nodes";
+import type { KubeNode } from "../kube/objects";
+import type { Clock } from "../runtime/clock";
 import { createLogger } from "../runtime/logger";
 import { messageOf } from "../runtime/user-error";
 import { oneLine } from "./output";
+import { describeGroup, describeGroups, groupNamed, nodeSelectorOf, type StatusView } from "./status-view";
 
-/** Nodes and policies are listed for each redraw, so it is not done for every change of a group. */
+/** Policies are listed for each redraw, so it is not done for every change of a group. */
 const REDRAW_MS = 1_000;
 
-type Render = (groups: readonly InstanceGroup[]) => Promise<string>;
-
 /**
- * Prints the groups again whenever the text changes, until the signal fires. A terminal shows only the latest text. A
- * broken connection is shown and waited out, because rollouts are often watched during an upgrade of the control plane.
+ * Prints the named group, or else all groups, again whenever the text changes, until the signal fires. A terminal shows
+ * only the latest text. A broken connection is shown and waited out, because rollouts are often watched during an
+ * upgrade of the control plane.
  */
-export async function watchGroups(
-  kube: KubeClient,
-  namespace: string | undefined,
-  render: Render,
+export async function watchStatus(
+  view: StatusView,
+  named: InstanceGroup | undefined,
+  clock: Clock,
   signal: AbortSignal,
 ): Promise<void> {
-  const groups = new ListWatch<InstanceGroup, InstanceGroup>({
+  const { kube, namespace } = view;
+  const options = {
     client: kube,
-    clock: systemClock,
+    clock,
     log: createLogger("silent"),
-    path: groupsPath(namespace),
-    keep: (group) => group,
+    keep: <T>(object: T): T => object,
     onChange: () => {},
-  });
-  const watching = groups.run(signal);
+  };
+  const groups = new ListWatch<InstanceGroup, InstanceGroup>({ ...options, path: groupsPath(namespace) });
+  const nodes =
+    named && new ListWatch<KubeNode, KubeNode>({ ...options, path: NODES_PATH, labelSelector: nodeSelectorOf(named) });
+
+  async function render(all: readonly InstanceGroup[]): Promise<string> {
+    if (!named || !nodes) return describeGroups(view, all);
+    const group = groupNamed(named.metadata.name, all, namespace);
+    // The user may lack the right to watch Nodes. With -A, the name may also have passed to another namespace's group.
+    const isWatched = nodes.problem() === undefined && groupKey(group) === groupKey(named);
+    return describeGroup(view, group, isWatched ? [...nodes.values()].sort(byName) : undefined);
+  }
+
+  const watching = Promise.all([groups.run(signal), nodes?.run(signal)]);
   await Promise.allSettled([groups.whenSynced(signal)]);
 
   let shown: string | undefined;
@@ -44,9 +57,13 @@ export async function watchGroups(
       else console.error(text);
     }
     shown = text;
-    await systemClock.sleep(REDRAW_MS, signal);
+    await clock.sleep(REDRAW_MS, signal);
   }
   await watching;
+}
+
+function byName(a: KubeNode, b: KubeNode): number {
+  return a.metadata.name < b.metadata.name ? -1 : 1;
 }
 
 function asError(error: unknown): Error {

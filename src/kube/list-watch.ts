@@ -14,6 +14,7 @@ interface ListWatchOptions<Raw, Kept> {
   readonly log: Logger;
   readonly path: string;
   readonly fieldSelector?: string;
+  readonly labelSelector?: string;
   /** Picks the part of an object to cache. The rest is dropped to save memory. */
   readonly keep: (raw: Raw) => Kept;
   /** Called only when the kept part differs, and after the cache has changed. */
@@ -90,10 +91,10 @@ export class ListWatch<Raw extends NamedObject, Kept> {
   }
 
   private async list(signal: AbortSignal): Promise<string> {
-    const { client, path, fieldSelector } = this.options;
+    const { client, path, fieldSelector, labelSelector } = this.options;
     const fresh = new Map<string, Kept>();
     let resourceVersion = "";
-    for await (const page of client.pages<Raw>(path, { fieldSelector }, signal)) {
+    for await (const page of client.pages<Raw>(path, { fieldSelector, labelSelector }, signal)) {
       for (const raw of page.items) fresh.set(keyOf(raw), this.project(raw));
       resourceVersion = page.metadata.resourceVersion;
     }
@@ -122,13 +123,13 @@ export class ListWatch<Raw extends NamedObject, Kept> {
   }
 
   private watch(resourceVersion: string, opened: () => void, signal: AbortSignal): Promise<void> {
-    const { client, path, fieldSelector } = this.options;
+    const { client, path, fieldSelector, labelSelector } = this.options;
     const onOpen = (): void => {
       opened();
       this.markCurrent();
     };
     const onEvent = (event: WatchEvent<Raw>): void => this.apply(event);
-    return client.watch(path, { fieldSelector, resourceVersion, onOpen, onEvent }, signal);
+    return client.watch(path, { fieldSelector, labelSelector, resourceVersion, onOpen, onEvent }, signal);
   }
 
   private apply({ type, object }: WatchEvent<Raw>): void {
