@@ -6,12 +6,12 @@ import { readPods } from "../disruption/health/read-pods";
 import { forgetOldGroup } from "../disruption/takeover/apply-takeover";
 import { withOldInstances } from "../disruption/takeover/old-group";
 import { WorkloadReader } from "../disruption/workloads/workload-reader";
+import { assessDemand } from "../policy/concurrency/assess-demand";
 import { rolloutRulesOf } from "../policy/rollout-rules";
 import { rebuildStatus } from "../recovery/rebuild-status";
 import { standInFor } from "../recovery/stand-in";
 import { act, needsStoredStatus } from "./act";
 import { type Decision, decide, type DecisionInput } from "./decide";
-import { demandOf } from "./demand";
 import { observe, validate } from "./observe";
 import { imageFields, summaryOf, userFields } from "./report";
 import type { Outcome } from "./requeue";
@@ -74,7 +74,7 @@ export async function converge(scope: Scope): Promise<Outcome> {
   const { now } = input.observed;
   const nextDueAt = earliestAfter(now, capacityType.requeueAt, directFallback.requeueAt, stack.drift.requeueAt);
   return {
-    demand: demandOf(input, decision, reports),
+    demand: assessDemand({ ...decision, observed: input.observed, externalRollout: reports.externalRollout }),
     summary,
     deadline: stack.postponed ? now : nextDueAt,
     error: error ?? workloadReader.error ?? validated.validationError,

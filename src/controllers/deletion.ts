@@ -2,12 +2,14 @@ import type { GroupSpec } from "../api/group-spec";
 import type { InstanceGroup } from "../api/instance-group";
 import { readSpec } from "../api/read-spec";
 import { toTimestamp } from "../api/time";
+import { type DeletedGroup, resumeLaunches, suspendLaunches } from "../disruption/deletion-launches";
 import { deletionTimeoutMs } from "../disruption/reasons/deleted";
 import { isRolling } from "../disruption/rollout/next-step";
 import { abandonTakeover } from "../disruption/takeover/abandon";
 import { controlsOf } from "../group/controls";
 import { isActive } from "../group/instances";
 import type { ObservedGroup } from "../group/observed-group";
+import { noticesOf } from "../interruptions/status";
 import { checkDeletionPolicyIsKnown } from "../policy/spec/checks";
 import { deleteStack, waitForUnseenStack } from "../provisioners/cloudformation/delete-stack";
 import { loadConfiguration } from "../provisioners/configuration";
@@ -16,13 +18,12 @@ import { observeGroup } from "../provisioners/observe-group";
 import { isForeignError } from "../provisioners/ownership";
 import { revokeManagedRole } from "../provisioners/roles/authorize";
 import { checkManagedRoleIsUnshared } from "../provisioners/roles/role-sharing";
-import { parseState, stateTagOf } from "../recovery/state-tag";
+import { parseState, stateTagOf, writeStateTag } from "../recovery/state-tag";
 import { rebuildTakeover } from "../recovery/takeover";
 import { releaseWarmInstances } from "../termination/lifecycle-hook";
 import { PLAIN_NODE } from "../termination/reconcile-nodes";
 import { drainSummary, isDraining } from "../termination/status";
 import { converge } from "./converge";
-import { resumeLaunches, suspendLaunches } from "./deletion-launches";
 import { loadStatus } from "./load-status";
 import { drainWithoutRollout, reconcileSuspended } from "./paused";
 import type { Outcome } from "./requeue";
@@ -79,11 +80,24 @@ async function retainResources(
   const mayHaveSurge = status.rollout ? isRolling(status.rollout) : hasRecordedSurge;
   if (mayHaveSurge && now < deletedAt + deletionTimeoutMs(spec)) return converge(scope);
 
-  await resumeLaunches(scope, group, spec);
+  await resumeLaunches(context, deletedGroupOf(scope, group, spec));
   await endTakeover(scope, identity, group, { deletesNodes: false });
   const plainNodes = new Map(group.instances.map(({ id }) => [id, PLAIN_NODE]));
   await drainWithoutRollout(scope, group, { spec: undefined }, plainNodes);
   return "gone";
+}
+
+function deletedGroupOf(
+  { context, cache, status }: Scope,
+  group: ObservedGroup,
+  spec: GroupSpec | undefined,
+): DeletedGroup {
+  const { name, scalingGroup } = group;
+  const recorded = parseState(stateTagOf(scalingGroup, cache.stateTag, context.clock.now()));
+  const write = async (heldProcesses: readonly string[]): Promise<boolean> =>
+    scalingGroup !== undefined && writeStateTag(context, scalingGroup, { ...recorded, heldProcesses }, cache.stateTag);
+  const notices = noticesOf(context.notices.forGroup(name), status);
+  return { group, spec, status, notices, stateTag: { heldProcesses: recorded.heldProcesses, write } };
 }
 
 async function endTakeover(
@@ -124,10 +138,12 @@ async function deleteResources(
     await drainWithoutRollout(scope, group, { spec, deletionPolicy: "Delete", ...times });
     if (isDraining(scope.status)) {
       const summary = drainSummary(scope.status.drains, Infinity, context.clock.now());
-      return suspendLaunches(scope, group, spec).then(
-        () => ({ summary }),
-        (error: Error) => ({ summary, error }),
-      );
+      try {
+        scope.apply(await suspendLaunches(context, deletedGroupOf(scope, group, spec)));
+        return { summary };
+      } catch (error) {
+        return { summary, error: error as Error };
+      }
     }
     // An instance without a Node has had no drain, and deleting the stack may not wait for its hook.
     const undrainedIds = group.instances.filter((one) => isActive(one) && !one.node).map(({ id }) => id);
