@@ -15,7 +15,7 @@ import { AwsAuth } from "../kube/aws-auth";
 import type { KubeClient } from "../kube/client";
 import { EventRecorder } from "../kube/events";
 import { GroupStore } from "../kube/group-store";
-import { NodeIndex } from "../kube/nodes";
+import { NodeIndex } from "../kube/node-index";
 import { ConcurrencyQueue } from "../policy/concurrency/concurrency-queue";
 import { PolicyStore } from "../policy/policy-store";
 import { CLUSTER_TAG, NAME_PREFIX } from "../provisioners/names";

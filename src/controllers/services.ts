@@ -9,7 +9,7 @@ import type { AwsAuth } from "../kube/aws-auth";
 import type { KubeClient } from "../kube/client";
 import type { EventRecorder } from "../kube/events";
 import type { GroupStore } from "../kube/group-store";
-import type { NodeIndex } from "../kube/nodes";
+import type { NodeIndex } from "../kube/node-index";
 import type { ConcurrencyQueue } from "../policy/concurrency/concurrency-queue";
 import type { PolicySource } from "../policy/matching";
 import type { GroupSources } from "../provisioners/observe-group";

@@ -1,6 +1,7 @@
 import { type InstanceDetails, type Phase, phaseOf } from "../aws/instances";
 import type { ScalingGroup, ScalingInstance } from "../aws/scaling-groups";
-import type { ClusterNode, DeletedNode } from "../kube/nodes";
+import type { DeletedNode } from "../kube/node-index";
+import type { ClusterNode } from "../kube/nodes";
 
 /** An instance of the group, with what Auto Scaling, EC2 and Kubernetes each say about it. */
 export interface GroupInstance extends ScalingInstance {

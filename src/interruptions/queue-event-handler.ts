@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { INTERVALS_PER_LIST_WITH_QUEUE, type ScalingGroupPoll } from "../aws/scaling-group-poll";
 import type { KubeClient } from "../kube/client";
-import type { NodeIndex } from "../kube/nodes";
+import type { NodeIndex } from "../kube/node-index";
 import type { Clock } from "../runtime/clock";
 import type { Metrics } from "../runtime/metrics";
 import type { GroupWaker } from "./group-waker";

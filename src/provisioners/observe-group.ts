@@ -3,7 +3,7 @@ import type { ScalingGroupPoll } from "../aws/scaling-group-poll";
 import type { StackPoll } from "../aws/stack-poll";
 import { instancesOf } from "../group/instances";
 import type { ObservedGroup } from "../group/observed-group";
-import type { NodeIndex } from "../kube/nodes";
+import type { NodeIndex } from "../kube/node-index";
 import type { Clock } from "../runtime/clock";
 import { isStackStable } from "./cloudformation/stack-states";
 import { isOurs } from "./cloudformation/template";

@@ -1,6 +1,7 @@
 import pLimit from "p-limit";
 import type { KubeClient } from "../kube/client";
-import type { ClusterNode, NodeIndex } from "../kube/nodes";
+import type { NodeIndex } from "../kube/node-index";
+import type { ClusterNode } from "../kube/nodes";
 import type { Clock } from "../runtime/clock";
 import type { Logger } from "../runtime/logger";
 import { messageOf } from "../runtime/user-error";

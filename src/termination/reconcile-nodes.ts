@@ -7,7 +7,7 @@ import { type GroupInstance, hasReachedHook } from "../group/instances";
 import type { ObservedGroup } from "../group/observed-group";
 import type { StepResult } from "../group/step";
 import type { KubeClient } from "../kube/client";
-import type { NodeIndex } from "../kube/nodes";
+import type { NodeIndex } from "../kube/node-index";
 import { listVolumeAttachments } from "../kube/volume-attachments";
 import { abandonFailedDrain, continueDrain, type DrainInput, type DrainStep, failedDrain } from "./drain";
 import { forgetEndedHooks, type HookCache, type HookContext, isWaitingForDrain, updateHook } from "./lifecycle-hook";

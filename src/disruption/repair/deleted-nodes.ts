@@ -2,7 +2,7 @@ import type { UnhealthyNode } from "../../api/schema/repair";
 import type { GroupStatus } from "../../api/status";
 import { conditionOf } from "../../group/conditions";
 import type { GroupInstance } from "../../group/instances";
-import type { DeletedNode } from "../../kube/nodes";
+import type { DeletedNode } from "../../kube/node-index";
 
 /** Conditions and EC2's launch times are both given to the second. */
 const TIME_RESOLUTION_MS = 1_000;

@@ -1,5 +1,6 @@
 import { expect, test } from "@jest/globals";
-import { toClusterNode, NodeIndex } from "../../../src/kube/nodes";
+import { NodeIndex } from "../../../src/kube/node-index";
+import { toClusterNode } from "../../../src/kube/nodes";
 import { until } from "../runtime/manual-clock";
 import { apiServer, log } from "./api-server";
 
