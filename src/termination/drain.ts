@@ -49,10 +49,8 @@ export async function continueDrain(context: VolumeContext, input: DrainInput): 
 
   await recordVolumes(context, node);
   const pods = await listPodsOnNode(kube, node.name, signal);
-  const { drainTimeoutMs } = times;
-  const givesUpOnFailure = now >= retriesEndAt(input, drain);
-  const evictions = { node, canWait, overdueAction, shutdownAt, givesUpOnFailure, drainTimeoutMs, now };
-  const { remaining, returned, abandoned, errors } = await evictPods(kube, pods, evictions, signal);
+  const evictions = { node, canWait, overdueAction, shutdownAt, drainTimeoutMs: times.drainTimeoutMs, now };
+  const { remaining, returned, errors } = await evictPods(kube, pods, evictions, signal);
   const forced = remaining.filter(({ wasForced }) => wasForced);
   if (forced.length > 0) {
     const cause =
@@ -74,13 +72,11 @@ export async function continueDrain(context: VolumeContext, input: DrainInput): 
     const waitsEndAt = shutdownAt ?? Infinity;
     const wait = now < waitsEndAt ? await waitBeforeTermination(context, input, pods, now) : undefined;
     if (wait) return { ...wait, nextLookAt: Math.min(wait.nextLookAt, waitsEndAt) };
-  }
-
-  const lost = [...remaining.map(({ name }) => name), ...abandoned];
-  if (lost.length > 0) {
-    const message = `${whyPodsAreLost(request)} These pods are lost with ${node.name}: ${lost.join(", ")}.`;
+  } else if (remaining.length > 0) {
+    const message = `${whyPodsAreLost(request)} These pods are lost with ${node.name}: ${namesOf(remaining)}.`;
     recordEvent({ type: "Warning", reason: "DrainTimedOut", message });
   }
+
   if (returned.length > 0 && !previous?.drained) {
     const message = `These pods ignore the cordon and came back to ${node.name}, so they end with it: ${returned.join(", ")}.`;
     recordEvent({ type: "Warning", reason: "PodsIgnoreCordon", message });
@@ -96,8 +92,9 @@ export function abandonFailedDrain(context: StepContext, input: DrainInput, erro
   const { node, request, previous } = input;
   const now = context.clock.now();
   const drain = drainEntryOf(input, now);
-  const isDue = request.deadline?.action === "abandon-pods" && now >= retriesEndAt(input, drain);
-  if (!isDue || context.signal.aborted) return undefined;
+  if (request.deadline?.action !== "abandon-pods" || context.signal.aborted) return undefined;
+  const retriesEndAt = Math.max(request.deadline.at, Date.parse(drain.since) + MIN_RETRY_PERIOD_MS);
+  if (now < retriesEndAt) return undefined;
   if (!previous?.drained) {
     const lost = `Any pods on ${node.name} are lost with it, because its drain failed: ${error.message}`;
     context.recordEvent({ type: "Warning", reason: "DrainTimedOut", message: `${whyPodsAreLost(request)} ${lost}` });
@@ -114,15 +111,7 @@ export function failedDrain(input: DrainInput, now: number): Drain {
   return isOverdue(drain, times, now) ? { ...drain, blockedBy: cause } : { ...drain, waitingFor: cause };
 }
 
-/** Until when failed calls are retried. A drain that deletes pods has only begun to do so at its deadline. */
-function retriesEndAt({ request: { deadline }, times }: DrainInput, { since }: Drain): number {
-  if (!deadline) return Infinity;
-  const endsAt = deadline.action === "abandon-pods" ? deadline.at : deadline.at + times.drainTimeoutMs;
-  return Math.max(endsAt, Date.parse(since) + MIN_RETRY_PERIOD_MS);
-}
-
-function whyPodsAreLost({ reason, deadline }: TerminationRequest): string {
-  if (deadline?.action !== "abandon-pods") return "Deleting pods still fails, drainTimeout after the drain's deadline.";
+function whyPodsAreLost({ reason }: TerminationRequest): string {
   return reason === "Deleted"
     ? "drainTimeout has passed, so the deletion goes ahead."
     : "The kubelet has stopped, so the drain does not wait.";

@@ -11,8 +11,6 @@ interface Removals {
   readonly remaining: readonly RemainingPod[];
   /** The calls that failed. Their pods are not in `remaining`, although they may still be on the node. */
   readonly errors: readonly Error[];
-  /** The pods that the drain has given up on, as `namespace/name`. Their failed calls are not in `errors`. */
-  readonly abandoned: readonly string[];
 }
 
 interface EvictionProgress extends Removals {
@@ -41,13 +39,12 @@ export async function evictPods(
   const goesLast = (pod: Pod): boolean => isCritical(pod) && !isOutOfTime(pod, drain);
   const firstPods = pods.filter((pod) => !goesLast(pod));
   const first = await removePods(client, firstPods, drain, signal);
-  const isTurnOfLast =
-    first.errors.length === 0 && (first.remaining.length === 0 || drain.overdueAction === "abandon-pods");
+  const firstHaveGone = first.errors.length === 0 && first.remaining.length === 0;
+  const isTurnOfLast = firstHaveGone || drain.overdueAction === "abandon-pods";
   const last = await removePods(client, isTurnOfLast ? pods.filter(goesLast) : [], drain, signal);
   return {
     remaining: [...first.remaining, ...last.remaining],
     errors: [...first.errors, ...last.errors],
-    abandoned: [...first.abandoned, ...last.abandoned],
     returned: returned.map(podNameOf),
   };
 }
@@ -65,11 +62,8 @@ async function removePods(
   const limit = pLimit(EVICTIONS_AT_ONCE);
   // One pod's failed call must not keep the others from being evicted.
   const outcomes = await Promise.allSettled(pods.map((pod) => limit(removePod, client, pod, drain, signal)));
-  const remaining = outcomes.flatMap((outcome) => (outcome.status === "fulfilled" ? (outcome.value ?? []) : []));
-  if (drain.givesUpOnFailure && !signal.aborted) {
-    const failedPods = pods.filter((_, index) => outcomes[index]?.status === "rejected");
-    return { remaining, errors: [], abandoned: failedPods.map(podNameOf) };
-  }
-  const errors = outcomes.flatMap((outcome) => (outcome.status === "rejected" ? (outcome.reason as Error) : []));
-  return { remaining, errors, abandoned: [] };
+  return {
+    remaining: outcomes.flatMap((outcome) => (outcome.status === "fulfilled" ? (outcome.value ?? []) : [])),
+    errors: outcomes.flatMap((outcome) => (outcome.status === "rejected" ? (outcome.reason as Error) : [])),
+  };
 }

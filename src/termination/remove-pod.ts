@@ -17,8 +17,6 @@ export interface DrainRequest {
   readonly overdueAction: "delete-pods" | "abandon-pods" | undefined;
   /** Set if AWS shuts the instance down at this time. */
   readonly shutdownAt?: number | undefined;
-  /** A pod whose calls fail is left on the node, and is not tried again. */
-  readonly givesUpOnFailure: boolean;
   readonly drainTimeoutMs: number;
   readonly now: number;
 }

@@ -18,7 +18,6 @@ export interface DrainDeadline {
    * budgets and annotations, and `abandon-pods` lets the instance terminate with them still on it.
    * `delete-pods-in-time` is for an instance that AWS shuts down at the deadline. It deletes each pod early enough for
    * its grace period to end before then.
-   * A pod that still cannot be deleted `drainTimeout` after the deadline is abandoned.
    */
   readonly action: "delete-pods" | "abandon-pods" | "delete-pods-in-time";
 }

@@ -50,13 +50,14 @@ export async function waitForVolumes(context: VolumeContext, empty: EmptyNode): 
   const giveUpAt = emptiedAt + Math.min(MAX_WAIT_MS, drainTimeoutMs);
   if (now >= giveUpAt) return undefined;
 
-  const unmounting = unmountingVolumes(node, pods);
-  const volumes = unmounting.length > 0 ? unmounting : await detachingVolumes(context, node);
-  if (volumes.length === 0) return undefined;
+  // The start is recorded before the list, so that a list that keeps failing cannot prolong the wait.
   if (record?.emptiedAt === undefined) {
     const withEmptiedAt = (before: DrainRecord): DrainRecord => ({ emptiedAt: toTimestamp(now), ...before });
     await updateDrainRecord(context.kube, node, withEmptiedAt, context.signal);
   }
+  const unmounting = unmountingVolumes(node, pods);
+  const volumes = unmounting.length > 0 ? unmounting : await detachingVolumes(context, node);
+  if (volumes.length === 0) return undefined;
   // Nodes are watched, and VolumeAttachments are not.
   const pollAt = unmounting.length > 0 ? Infinity : now + pollDelayMs(now - emptiedAt, MAX_WAIT_MS);
   return { volumes: volumes.toSorted(), nextLookAt: Math.min(pollAt, giveUpAt) };

@@ -1,3 +1,4 @@
+import { expect, test } from "@jest/globals";
 import { toClusterNode } from "../../../src/kube/nodes";
 import type { Pod } from "../../../src/kube/objects";
 import { protectingAnnotationOf } from "../../../src/termination/do-not-disrupt";

@@ -101,7 +101,8 @@ describe("the timeout", () => {
   ])("a pod with 30 s of grace, after %i s on a node whose readiness is %s: %s", async (second, ready, field) => {
     const { step } = await drainingNode([pod("a", stopping(0))], { ready });
     const { drain, evicted } = await step(second);
-    expect([Object.keys(drain!).at(-1), evicted]).toEqual([field, []]);
+    const setFields = ["waitingFor", "blockedBy", "drained"].filter((name) => name in drain!);
+    expect([setFields, evicted]).toEqual([[field], []]);
   });
 
   test("a pod with a day of grace stalls the group at the timeout", async () => {
@@ -316,10 +317,11 @@ describe("volumes", () => {
     expect(events).toMatchObject([{ reason: "VolumeAttachmentsForbidden" }]);
   });
 
-  test("a failed list of VolumeAttachments does not count as none", async () => {
+  test("a failed list of VolumeAttachments does not count as none, and does not prolong the wait", async () => {
     const { step } = await unmounted({ intercept: ({ path }) => (path === ATTACHMENTS ? [503, {}] : undefined) });
     const { drain, error } = await step(1);
     expect([drain?.drained, error]).toEqual([undefined, expect.any(Error)]);
+    expect((await step(121)).drain?.drained).toBe(true);
   });
 
   test("the wait ends two minutes after the last pod, also after a long drain and a lost status", async () => {

@@ -31,7 +31,7 @@ describe("a drain that abandons its pods", () => {
     expect((await step(TIMEOUT_SECONDS - 1)).drain?.drained).toBeUndefined();
     const last = await step(TIMEOUT_SECONDS);
     expect(last).toMatchObject({ drain: { drained: true }, error: undefined, evicted: ["a", "dns"], deleted: [] });
-    expect(events).toMatchObject([lost("ns/a, ns/dns")]);
+    expect(events).toMatchObject([lost("because its drain failed")]);
   });
 
   test.each(["/pods", "/n1"])("ends at its deadline although calls to %s fail, and warns once", async (ending) => {
@@ -70,26 +70,12 @@ describe("a drain that deletes its pods", () => {
   test.each([
     ["running", {}],
     ["stopping with a day of grace", stopping(0, DAY)],
-  ])("abandons a pod that is %s if it cannot be deleted for another drainTimeout", async (_, metadata) => {
+  ])("keeps trying to delete a pod that is %s, and never abandons it", async (_, metadata) => {
     const options = { reply: byBudget(), intercept: failing("/pods/a"), afterTimeout } as const;
-    const { step, events } = await drainingNode([pod("a", metadata)], options);
+    const { step } = await drainingNode([pod("a", metadata)], options);
     await step();
-    const { drain, error } = await step(2 * TIMEOUT_SECONDS - 1);
+    const { drain, error } = await step(DAY / 2);
     expect([drain?.drained, error?.message]).toEqual([undefined, "etcd is down"]);
-    expect(await step(2 * TIMEOUT_SECONDS)).toMatchObject({ drain: { drained: true }, error: undefined });
-    expect(events).toMatchObject([lost("ns/a")]);
-  });
-
-  test("still gives the other pods their turn and their grace period", async () => {
-    const intercept = failing("/a/eviction", "/pods/a");
-    const { step } = await drainingNode([pod("a"), dns], { intercept, afterTimeout });
-    await step();
-    const { drain, evicted } = await step(2 * TIMEOUT_SECONDS);
-    expect([drain?.drained, drain?.waitingFor, evicted]).toEqual([
-      undefined,
-      "pod ns/dns is terminating",
-      ["a", "dns"],
-    ]);
   });
 
   test("abandons no pod that it cannot see", async () => {
@@ -97,12 +83,5 @@ describe("a drain that deletes its pods", () => {
     await step();
     const { drain } = await step(DAY);
     expect([drain?.drained, drain?.blockedBy]).toEqual([undefined, expect.stringContaining("failing")]);
-  });
-
-  test("ends on an instance that has outlived AWS's time", async () => {
-    const { step } = await drainingNode([pod("a")], { intercept: failing("/eviction", "/a"), shutdownSecond: 120 });
-    await step();
-    expect((await step(120)).drain?.drained).toBeUndefined();
-    expect((await step(120 + TIMEOUT_SECONDS)).drain?.drained).toBe(true);
   });
 });
