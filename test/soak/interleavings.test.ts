@@ -2,15 +2,8 @@ import { expect, test } from "@jest/globals";
 import fc from "fast-check";
 import { STALE_READ_MS } from "../../src/aws/reads";
 import { limitsFor } from "../../src/disruption/rollout/limits";
-import {
-  type Activity,
-  type Fate,
-  ModelRollout,
-  type Round,
-  type Setup,
-  type Upset,
-} from "../unit/disruption/model-rollout";
-import type { PodKind } from "../unit/disruption/model-pods";
+import { type Activity, type Fate, ModelRollout, type Round, type Setup, type Upset } from "./model/model-rollout";
+import type { PodKind } from "./model/model-pods";
 import { nodes, percent, strategyWith } from "../unit/disruption/strategies";
 
 /** For a longer search: ROLLOUT_RUNS=50000 ROLLOUT_SEED=2. */

@@ -12,7 +12,7 @@ import { checkStatus } from "../../../src/recovery/check-status";
 import { type StuckNode, type ZoneFailure, zoneSurgeLimit } from "../../../src/disruption/zones/zone-plan";
 import { rebuildRollout } from "../../../src/recovery/rollout";
 import { formatState, parseState, stateToRecord } from "../../../src/recovery/state-tag";
-import { configurationOf, manifestOf } from "../provisioners/blueprints";
+import { configurationOf, manifestOf } from "../../unit/provisioners/blueprints";
 import { type Machine, ModelGroup, type Snapshot, type Settings, unitsOf, type Zones } from "./model-aws";
 import { ModelPods, type PodKind } from "./model-pods";
 
