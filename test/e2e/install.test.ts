@@ -57,6 +57,7 @@ describe("the manifests", () => {
       ]),
     });
     await expect(helm.template({ clustername: "prod" })).rejects.toThrow("clustername");
+    await expect(helm.template({ allowedStrategyKinds: null })).rejects.toThrow("allowedStrategyKinds");
   });
 
   test("the chart grants each strategy kind that it allows", async () => {
