@@ -44,7 +44,7 @@ const ROWS: readonly (readonly Panel[])[] = [
     },
     {
       title: "Groups without a price",
-      description: "The figures of cost may leave these groups out.",
+      description: "The cost panels may leave these groups out.",
       type: "stat",
       queries: { Groups: `sum(${gauge("missing_prices")} > bool 0)` },
     },
@@ -74,7 +74,7 @@ const ROWS: readonly (readonly Panel[])[] = [
     },
     {
       title: "Ready against desired",
-      description: "A group whose instance types have weights wants units, not nodes.",
+      description: "If a group's instance types have weights, its desired capacity counts units and not nodes.",
       type: "timeseries",
       queries: { Ready: `sum(${gauge("ready_nodes")})`, Desired: `sum(${gauge("desired_capacity")})` },
     },

@@ -8,7 +8,8 @@ const flag = word(["true", "false"])
 /** The annotations that the operator reads, keyed by name without the `instancemgr.keikoproj.io/` prefix. */
 export const annotationsSchema = z.object({
   "lock-upgrades": flag.describe(
-    "Stops the operator from replacing nodes. Configuration changes are still applied, so new nodes get them.",
+    "Stops the operator from replacing outdated and expired nodes. Repairs and requested replacements go on. " +
+      "Configuration changes are still applied, so new nodes get them.",
   ),
   "restarted-at": text(255)
     .optional()
