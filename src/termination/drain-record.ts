@@ -8,7 +8,7 @@ const drainRecordSchema = z.object({
   cordonedAt: z.iso.datetime(),
   /** Volumes were attached during the drain. */
   hadVolumes: z.boolean().optional(),
-  /** When the last pod was seen to be gone. It is set only if volumes were still attached then. */
+  /** When the last pod was seen to be gone. It is set only for a node that had volumes. */
   emptiedAt: z.iso.datetime().optional(),
   /** When the operator asked Auto Scaling to replace the interrupted instance. */
   terminatedAt: z.iso.datetime().optional(),

@@ -1,6 +1,5 @@
 import type { Drain } from "../api/status";
 import { formatTime, toTimestamp } from "../api/time";
-import type { StepContext } from "../group/step";
 import type { ClusterNode } from "../kube/nodes";
 import type { Pod } from "../kube/objects";
 import { listPodsOnNode } from "../kube/pods";
@@ -50,7 +49,7 @@ export async function continueDrain(context: VolumeContext, input: DrainInput): 
   await recordVolumes(context, node);
   const pods = await listPodsOnNode(kube, node.name, signal);
   const evictions = { node, canWait, overdueAction, shutdownAt, drainTimeoutMs: times.drainTimeoutMs, now };
-  const { remaining, returned, errors } = await evictPods(kube, pods, evictions, signal);
+  const { remaining, returned, failed } = await evictPods(kube, pods, evictions, signal);
   const forced = remaining.filter(({ wasForced }) => wasForced);
   if (forced.length > 0) {
     const cause =
@@ -60,8 +59,10 @@ export async function continueDrain(context: VolumeContext, input: DrainInput): 
     const message = `${cause}, so these pods are being deleted: ${namesOf(forced)}.`;
     recordEvent({ type: "Warning", reason: "DrainForced", message });
   }
+  signal.throwIfAborted();
+  const givesUp = overdueAction === "abandon-pods" && now >= Date.parse(drain.since) + MIN_RETRY_PERIOD_MS;
   // This comes after the warning, because the next step sees a deleted pod only as one that is terminating.
-  if (errors[0]) throw errors[0];
+  if (failed[0] && !givesUp) throw failed[0].error;
 
   if (overdueAction !== "abandon-pods") {
     if (remaining.length > 0) {
@@ -72,9 +73,13 @@ export async function continueDrain(context: VolumeContext, input: DrainInput): 
     const waitsEndAt = shutdownAt ?? Infinity;
     const wait = now < waitsEndAt ? await waitBeforeTermination(context, input, pods, now) : undefined;
     if (wait) return { ...wait, nextLookAt: Math.min(wait.nextLookAt, waitsEndAt) };
-  } else if (remaining.length > 0) {
-    const message = `${whyPodsAreLost(request)} These pods are lost with ${node.name}: ${namesOf(remaining)}.`;
-    recordEvent({ type: "Warning", reason: "DrainTimedOut", message });
+  } else if (remaining.length > 0 || failed.length > 0) {
+    const lost = `These pods are lost with ${node.name}: ${namesOf([...remaining, ...failed])}.`;
+    const why =
+      request.reason === "Deleted"
+        ? "drainTimeout has passed, so the deletion goes ahead."
+        : "The kubelet has stopped, so the drain does not wait.";
+    recordEvent({ type: "Warning", reason: "DrainTimedOut", message: `${why} ${lost}` });
   }
 
   if (returned.length > 0 && !previous?.drained) {
@@ -84,24 +89,6 @@ export async function continueDrain(context: VolumeContext, input: DrainInput): 
   return { drain: { ...drain, drained: true } };
 }
 
-/**
- * Ends a drain whose step has failed, if it would have abandoned its pods by now anyway. Gives undefined for any other
- * drain, which must see that its node is empty.
- */
-export function abandonFailedDrain(context: StepContext, input: DrainInput, error: Error): Drain | undefined {
-  const { node, request, previous } = input;
-  const now = context.clock.now();
-  const drain = drainEntryOf(input, now);
-  if (request.deadline?.action !== "abandon-pods" || context.signal.aborted) return undefined;
-  const retriesEndAt = Math.max(request.deadline.at, Date.parse(drain.since) + MIN_RETRY_PERIOD_MS);
-  if (now < retriesEndAt) return undefined;
-  if (!previous?.drained) {
-    const lost = `Any pods on ${node.name} are lost with it, because its drain failed: ${error.message}`;
-    context.recordEvent({ type: "Warning", reason: "DrainTimedOut", message: `${whyPodsAreLost(request)} ${lost}` });
-  }
-  return { ...drain, drained: true };
-}
-
 /** What status says about a drain whose step has failed. It still stalls at its timeout. */
 export function failedDrain(input: DrainInput, now: number): Drain {
   const { previous, times } = input;
@@ -109,12 +96,6 @@ export function failedDrain(input: DrainInput, now: number): Drain {
   const drain = drainEntryOf(input, now);
   const cause = "its calls to the Kubernetes API are failing";
   return isOverdue(drain, times, now) ? { ...drain, blockedBy: cause } : { ...drain, waitingFor: cause };
-}
-
-function whyPodsAreLost({ reason }: TerminationRequest): string {
-  return reason === "Deleted"
-    ? "drainTimeout has passed, so the deletion goes ahead."
-    : "The kubelet has stopped, so the drain does not wait.";
 }
 
 function drainEntryOf({ instanceId, node, request, previous }: DrainInput, now: number): Drain {
@@ -161,7 +142,7 @@ async function waitBeforeTermination(
   return { drain: { ...drain, waitingFor }, nextLookAt: delayEndsAt };
 }
 
-function namesOf(pods: readonly RemainingPod[]): string {
+function namesOf(pods: readonly { readonly name: string }[]): string {
   return pods.map(({ name }) => name).join(", ");
 }
 

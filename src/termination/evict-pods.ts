@@ -9,8 +9,8 @@ import { findReturnedPods } from "./returning-pods";
 interface Removals {
   /** The pods that the drain waits for now. The critical ones are listed only once it is their turn. */
   readonly remaining: readonly RemainingPod[];
-  /** The calls that failed. Their pods are not in `remaining`, although they may still be on the node. */
-  readonly errors: readonly Error[];
+  /** The pods whose calls failed. They are not in `remaining`, although they may still be on the node. */
+  readonly failed: readonly { readonly name: string; readonly error: Error }[];
 }
 
 interface EvictionProgress extends Removals {
@@ -39,12 +39,12 @@ export async function evictPods(
   const goesLast = (pod: Pod): boolean => isCritical(pod) && !isOutOfTime(pod, drain);
   const firstPods = pods.filter((pod) => !goesLast(pod));
   const first = await removePods(client, firstPods, drain, signal);
-  const firstHaveGone = first.errors.length === 0 && first.remaining.length === 0;
+  const firstHaveGone = first.failed.length === 0 && first.remaining.length === 0;
   const isTurnOfLast = firstHaveGone || drain.overdueAction === "abandon-pods";
   const last = await removePods(client, isTurnOfLast ? pods.filter(goesLast) : [], drain, signal);
   return {
     remaining: [...first.remaining, ...last.remaining],
-    errors: [...first.errors, ...last.errors],
+    failed: [...first.failed, ...last.failed],
     returned: returned.map(podNameOf),
   };
 }
@@ -64,6 +64,9 @@ async function removePods(
   const outcomes = await Promise.allSettled(pods.map((pod) => limit(removePod, client, pod, drain, signal)));
   return {
     remaining: outcomes.flatMap((outcome) => (outcome.status === "fulfilled" ? (outcome.value ?? []) : [])),
-    errors: outcomes.flatMap((outcome) => (outcome.status === "rejected" ? (outcome.reason as Error) : [])),
+    failed: pods.flatMap((pod, index) => {
+      const outcome = outcomes[index];
+      return outcome?.status === "rejected" ? { name: podNameOf(pod), error: outcome.reason as Error } : [];
+    }),
   };
 }

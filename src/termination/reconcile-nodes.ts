@@ -9,7 +9,7 @@ import type { StepResult } from "../group/step";
 import type { KubeClient } from "../kube/client";
 import type { NodeIndex } from "../kube/node-index";
 import { listVolumeAttachments } from "../kube/volume-attachments";
-import { abandonFailedDrain, continueDrain, type DrainInput, type DrainStep, failedDrain } from "./drain";
+import { continueDrain, type DrainStep, failedDrain } from "./drain";
 import { forgetEndedHooks, type HookCache, type HookContext, isWaitingForDrain, updateHook } from "./lifecycle-hook";
 import { type DesiredNodeState, patchNode } from "./node-state";
 import { type DrainTimes, shutdownTimeOf, type TerminationRequest } from "./request";
@@ -67,12 +67,8 @@ export async function reconcileNodes(context: NodeContext, work: NodeWork): Prom
       if (step) steps.push(step);
       isEmpty = !step || step.drain.drained === true;
     } catch (error) {
-      const input = drainInputOf(work, instance, previous);
-      const abandoned = input && abandonFailedDrain(context, input, error as Error);
-      if (abandoned) isEmpty = true;
-      else errors.push(error as Error);
-      // A node whose calls have failed keeps its entry in status, or gets one if its drain was about to start.
-      const drain = abandoned ?? (input ? failedDrain(input, context.clock.now()) : previous);
+      errors.push(error as Error);
+      const drain = afterFailure(work, instance, previous, context.clock.now());
       if (drain) steps.push({ drain });
     }
     await updateHook(context, group.name, hooks, instance, isEmpty).catch((error: Error) => errors.push(error));
@@ -124,13 +120,15 @@ async function reconcileNode(
   return continueDrain(context, { instanceId: id, node: patch.node, request, times: work.times, previous });
 }
 
-function drainInputOf(
+/** A node whose calls have failed keeps its entry in status, or gets one if its drain was about to start. */
+function afterFailure(
   { requests, times }: NodeWork,
   { id, node }: GroupInstance,
   previous: Drain | undefined,
-): DrainInput | undefined {
+  now: number,
+): Drain | undefined {
   const request = requests.get(id);
-  return node && request && { instanceId: id, node, request, times, previous };
+  return node && request ? failedDrain({ instanceId: id, node, request, times, previous }, now) : previous;
 }
 
 function nextReconcileAt(

@@ -31,21 +31,18 @@ describe("a drain that abandons its pods", () => {
     expect((await step(TIMEOUT_SECONDS - 1)).drain?.drained).toBeUndefined();
     const last = await step(TIMEOUT_SECONDS);
     expect(last).toMatchObject({ drain: { drained: true }, error: undefined, evicted: ["a", "dns"], deleted: [] });
-    expect(events).toMatchObject([lost("because its drain failed")]);
+    expect(events).toMatchObject([lost("ns/a, ns/dns")]);
   });
 
-  test.each(["/pods", "/n1"])("ends at its deadline although calls to %s fail, and warns once", async (ending) => {
+  test.each(["/pods", "/n1"])("goes on while calls to %s fail, as it has tried no eviction", async (ending) => {
     const { step, events } = await drainingNode([pod("a")], { intercept: failing(ending), afterTimeout });
     await step();
-    expect((await step(TIMEOUT_SECONDS - 1)).drain?.drained).toBeUndefined();
-    for (const second of [TIMEOUT_SECONDS, TIMEOUT_SECONDS + 1]) {
-      expect(await step(second)).toMatchObject({ drain: { drained: true }, error: undefined });
-    }
-    expect(events).toMatchObject([lost("etcd is down")]);
+    const { drain } = await step(DAY);
+    expect([drain?.drained, drain?.blockedBy, events]).toEqual([undefined, expect.stringContaining("failing"), []]);
   });
 
-  test.each(["/eviction", "/pods"])("retries calls to %s for 30 s if its deadline is its start", async (ending) => {
-    const { step } = await drainingNode([pod("a")], { intercept: failing(ending), afterTimeout, deadlineSeconds: 0 });
+  test("retries failing evictions for 30 s if its deadline is its start", async () => {
+    const { step } = await drainingNode([pod("a")], { reply: UNAVAILABLE, afterTimeout, deadlineSeconds: 0 });
     await step();
     expect((await step(29)).drain?.drained).toBeUndefined();
     expect((await step(30)).drain?.drained).toBe(true);
