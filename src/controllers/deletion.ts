@@ -29,6 +29,9 @@ import { drainWithoutRollout, reconcileSuspended } from "./paused";
 import type { Outcome } from "./requeue";
 import type { Scope } from "./scope";
 
+/** No instance launches and joins within this time, so a read that is no older shows every node. */
+const MAX_SNAPSHOT_AGE_MS = 1_000;
+
 /** Takes a deleted group one step towards its end. Gives "gone" when its finalizer may be removed. */
 export async function finalize(scope: Scope, deletedAt: number): Promise<Outcome | "gone"> {
   try {
@@ -145,9 +148,16 @@ async function deleteResources(
         return { summary, error: error as Error };
       }
     }
-    // An instance without a Node has had no drain, and deleting the stack may not wait for its hook.
-    const undrainedIds = group.instances.filter((one) => isActive(one) && !one.node).map(({ id }) => id);
-    if (!scope.status.stackRepair) await context.nodes.confirmNoNode(undrainedIds, context.signal);
+    const deleteWasSent = scope.status.stackRepair !== undefined;
+    if (!deleteWasSent) {
+      if (await hasGainedInstance(scope, group)) {
+        await scope.saveBeforeActing();
+        return "decide-again";
+      }
+      // An instance without a Node has had no drain, and deleting the stack may not wait for its hook.
+      const undrainedIds = group.instances.filter((one) => isActive(one) && !one.node).map(({ id }) => id);
+      await context.nodes.confirmNoNode(undrainedIds, context.signal);
+    }
     scope.apply(await releaseWarmInstances(context, group));
   }
   const unfinished =
@@ -160,6 +170,18 @@ async function deleteResources(
   }
   await revokeManagedRole(context, identity);
   return "gone";
+}
+
+/** A drain can outlast the last read of the scaling group, and its evicted pods make cluster-autoscaler add nodes. */
+async function hasGainedInstance(
+  { context }: Scope,
+  { name, snapshot, scalingGroup }: ObservedGroup,
+): Promise<boolean> {
+  const { clock, scalingGroups, signal } = context;
+  if (!snapshot || !scalingGroup) return false;
+  if (clock.now() - snapshot.readAt > MAX_SNAPSHOT_AGE_MS) await scalingGroups.refresh(name, signal);
+  const knownIds = new Set(scalingGroup.instances.map(({ id }) => id));
+  return scalingGroups.get(name)?.group?.instances.some(({ id }) => !knownIds.has(id)) === true;
 }
 
 /** Gives undefined when the stack of this name is someone else's. */

@@ -78,6 +78,26 @@ test("a failed stack is not deleted under a Node that a silent watch has missed"
   expect(await statesOf(group)).toEqual(["InService"]);
 });
 
+test("a deleted group keeps its stack while its scaling group cannot be read, and then drains a node that it gained", async () => {
+  const annotations = { "cluster-autoscaler-enabled": "true" };
+  const group = await groups.create("grown", { minSize: 1, maxSize: 2, annotations });
+  await workloads.deploy("grown", { replicas: 1, budget: { maxUnavailable: 0 } });
+  await groups.delete("grown");
+  await groups.waitFor("grown", ({ status }) => status.drains?.[0]?.blockedBy);
+  const fault = await controls.addFault({ kind: "access-denied", action: "DescribeAutoScalingGroups" });
+  await aws.setDesiredCapacity(group, 2);
+  await untilNodes("grown", 2);
+  await groups.waitFor("grown", (one) => conditionOf(one, "Stalled")?.reason === "StaleData");
+  const since = await controls.lastCallSeq();
+  await workloads.removeBudget("grown");
+  await groups.waitFor("grown", ({ status }) => status.drains?.[0]?.drained);
+  expect(await writesSince(since)).not.toContain("DeleteStack");
+
+  await fault.remove();
+  await groups.gone("grown");
+  expect(await controls.undrained(group)).toEqual([]);
+});
+
 test("expired credentials show in the status of a group at rest, with the age of its data", async () => {
   await groups.create("expired");
   const fault = await controls.addFault({ kind: "expired-token" });
