@@ -37,6 +37,7 @@ export interface UndrainedNode {
   readonly scalingGroupName: string;
   readonly cause: ShutdownCause;
   readonly joinedAt: number;
+  readonly shutDownAt: number;
   /** The `namespace/name` of each pod that a drain would have evicted. */
   readonly pods: readonly string[];
 }

@@ -78,8 +78,8 @@ export class Kubelets implements Machines {
     if (!kubelet?.node) return;
     const { privateDnsName: node, scalingGroupName } = kubelet.machine;
     const pods = this.pods.stopNode(node);
-    const { joinedAt } = kubelet.node;
-    if (pods.length > 0) this.undrainedNodes.push({ instanceId, node, scalingGroupName, cause, pods, joinedAt });
+    const times = { joinedAt: kubelet.node.joinedAt, shutDownAt: Date.now() };
+    if (pods.length > 0) this.undrainedNodes.push({ instanceId, node, scalingGroupName, cause, pods, ...times });
     this.options.csiDriver.nodeTerminated(node);
     this.inBackground(kubelet.node.shutDown().then(() => this.pods.garbageCollect(node)));
   }

@@ -12,6 +12,12 @@ import { policyViolations } from "./policy-checks";
 import { unfinishedJobs } from "./workloads";
 import type { World } from "./world";
 
+/**
+ * The operator checks that an instance has no Node, and then completes its hook or deletes its stack. Nothing can hold
+ * that call for a node that joins in between, or afterwards.
+ */
+const NODE_CHECK_MS = 1_000;
+
 /** Violations in the current state, which the operator may still fix. */
 export async function stateViolations(world: World) {
   const violations = [...(await leaks(world)), ...(await unfinishedJobs(world))];
@@ -54,10 +60,12 @@ async function undrainedWithoutCause(world: World) {
   const stackCalls = (await controls.calls()).filter(
     ({ action, outcome }) => /^(Create|Delete)Stack$/.test(action) && ["ok", "lost-reply"].includes(outcome),
   );
-  return [...undrained.values()].flatMap(({ instanceId, scalingGroupName, cause, pods, joinedAt, seenAt }) => {
-    // A stack's deletion cannot be held up for a node that joins afterwards.
-    const lastCall = stackCalls.findLast(({ at, subject }) => at <= joinedAt && subject?.includes(scalingGroupName));
-    if (cause === "group-deleted" && lastCall?.action === "DeleteStack") return [];
+  return [...undrained.values()].flatMap((node) => {
+    const { instanceId, scalingGroupName, cause, pods, joinedAt, shutDownAt, seenAt } = node;
+    const noticedBy = joinedAt + NODE_CHECK_MS;
+    const lastCall = stackCalls.findLast(({ at, subject }) => at <= noticedBy && subject?.includes(scalingGroupName));
+    const joinedTooLate = cause === "group-deleted" ? lastCall?.action === "DeleteStack" : shutDownAt <= noticedBy;
+    if (joinedTooLate) return [];
     const model = models.find((model) => model.scalingGroupName === scalingGroupName);
     const timedOut = model?.blockedDeletions.some(
       ({ at, endedAt = Infinity }) => seenAt >= at + DRAIN_TIMEOUT_MS && seenAt <= endedAt,
@@ -65,8 +73,8 @@ async function undrainedWithoutCause(world: World) {
     const notice = interrupted.get(instanceId);
     const hadNoTime = cause === "interruption" && notice && !hadTimeToDrain(notice, joinedAt, world);
     if (hadNoTime || deadKubelets.has(instanceId) || timedOut) return [];
-    const when = new Date(seenAt).toISOString();
-    return [`${model?.name}: undrained: ${instanceId} went by ${cause} with ${pods.join(", ")}, seen at ${when}`];
+    const when = `at ${new Date(shutDownAt).toISOString()}, ${shutDownAt - joinedAt} ms after it joined`;
+    return [`${model?.name}: undrained: ${instanceId} went by ${cause} with ${pods.join(", ")} ${when}`];
   });
 }
 
