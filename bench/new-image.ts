@@ -1,6 +1,5 @@
-import { NO_LOAD_BALANCERS_LABEL } from "../src/kube/nodes";
 import { percentile, percentiles, type Row, seconds } from "./figures";
-import type { Fleet } from "./fleet";
+import { type Fleet, NODES_PER_GROUP } from "./fleet";
 import { MAX_CONCURRENT_GROUPS, NEW_IMAGE } from "./groups";
 import { type Call, type Harness, now, progress, until } from "./harness";
 import { recordMemory } from "./memory";
@@ -17,8 +16,7 @@ const TIMEOUT_MS = 30 * 60_000;
 export async function measureNewImage(harness: Harness, fleet: Fleet, rollouts: number): Promise<Row[]> {
   progress(`A new image for all groups, ${MAX_CONCURRENT_GROUPS} at a time`);
   const { groups } = harness;
-  // The Nodes that an earlier part has drained may still be listed.
-  const oldNodes = await listNodes(harness, `!${NO_LOAD_BALANCERS_LABEL}`);
+  const oldNodes = await listNodes(harness);
   const admittedAt = new Map<string, number>();
   const releasedAt = new Map<string, number>();
   groups.onChange = ({ metadata: { name }, status }): void => {
@@ -78,7 +76,8 @@ function rolloutSpan(calls: readonly Call[], scalingGroupName: string, oldNodes:
       .filter(({ action, subject }) => action === "TerminateInstanceInAutoScalingGroup" && subject === instanceId)
       .slice(-1),
   );
-  if (!surge || terminations.length < oldNodes.length) {
+  // `oldNodes` may also hold nodes that an earlier part has terminated already.
+  if (!surge || terminations.length < NODES_PER_GROUP) {
     throw new Error(`The calls do not show a whole rollout of ${scalingGroupName}`);
   }
   return { from: surge.at, until: Math.max(...terminations.map(({ at }) => at)) };
