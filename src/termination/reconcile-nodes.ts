@@ -100,9 +100,20 @@ async function reconcileNode(
   const request = work.requests.get(id);
   // Auto Scaling can take minutes to reach the hook, which an interrupted instance does not have.
   const drainsBeforeHook = shutdownTimeOf(request) !== undefined && !hasReachedHook(instance);
-  // Nothing holds this instance any more, so a write to its Node would be wasted.
-  if (instance.phase === "terminating" && !hookIsWaiting && !drainsBeforeHook)
+  if (instance.phase === "terminating" && !hookIsWaiting && !drainsBeforeHook) {
+    // A pod that lands here on the way to the hook is evicted there, even a protected one. After the hook, nothing holds
+    // the instance, so a write to its Node would be wasted.
+    if (!hasReachedHook(instance) && !node.unschedulable) {
+      const takesNoPods = {
+        ...PLAIN_NODE,
+        taintedOutdated: node.taintedOutdated,
+        cordoned: false,
+        unschedulable: true,
+      };
+      await patchNode(context.kube, node, takesNoPods, context.signal);
+    }
     return previous?.drained ? unchanged : undefined;
+  }
 
   const state = work.nodeStates?.get(id);
   if (!request && !state) return unchanged;

@@ -1,4 +1,5 @@
 import type { Drain } from "../../../src/api/status";
+import { phaseOf } from "../../../src/aws/instances";
 import type { GroupEvent } from "../../../src/kube/events";
 import { toClusterNode } from "../../../src/kube/nodes";
 import { PLAIN_NODE, reconcileNodes } from "../../../src/termination/reconcile-nodes";
@@ -72,7 +73,7 @@ export async function drainingNode(pods: Json[], options: DrainOptions = {}) {
   }
 
   /** Reconciles the node at this second, and gives what the drain says and did. */
-  async function step(second = 0, { isRequested = true } = {}) {
+  async function step(second = 0, { isRequested = true, lifecycleState = "InService" } = {}) {
     api.requests.length = 0;
     const now = START + second * 1000;
     const since = drains?.[0] ? Date.parse(drains[0].since) : now;
@@ -85,8 +86,8 @@ export async function drainingNode(pods: Json[], options: DrainOptions = {}) {
     const node = toClusterNode(api.objects.get(NODE_PATH));
     const instance = {
       id: "i-1",
-      phase: shutdownSecond === undefined ? "in-service" : "terminating",
-      lifecycleState: "InService",
+      phase: shutdownSecond === undefined ? phaseOf(lifecycleState) : "terminating",
+      lifecycleState,
       node,
     };
     const recordEvent = (event: GroupEvent) => events.push(event);

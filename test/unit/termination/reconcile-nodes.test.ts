@@ -2,6 +2,19 @@ import { expect, test } from "@jest/globals";
 import { reconcileNodes } from "../../../src/termination/reconcile-nodes";
 import type { Json } from "../kube/api-server";
 import { until } from "../runtime/manual-clock";
+import { drainingNode, pod } from "./draining-node";
+
+test.each([
+  ["Terminating", true],
+  ["Terminating:Proceed", undefined],
+  ["InService", undefined],
+])("a node takes no new pods while its instance is on its way to the hook: %s", async (lifecycleState, cordoned) => {
+  const { step, objects, requests } = await drainingNode([pod("a")]);
+  const { drain, evicted } = await step(0, { isRequested: false, lifecycleState });
+  expect([objects.get("/api/v1/nodes/n1").spec.unschedulable, drain, evicted]).toEqual([cordoned, undefined, []]);
+  await step(1, { isRequested: false, lifecycleState });
+  expect(requests).toEqual([]);
+});
 
 test("an instance whose call hangs holds up no other", async () => {
   const instances = Array.from({ length: 30 }, (_, index) => ({
