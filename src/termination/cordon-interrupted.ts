@@ -5,8 +5,7 @@ import type { ClusterNode } from "../kube/nodes";
 import type { Clock } from "../runtime/clock";
 import type { Logger } from "../runtime/logger";
 import { messageOf } from "../runtime/user-error";
-import { patchNode } from "./node-state";
-import { PLAIN_NODE } from "./reconcile-nodes";
+import { cordonNode } from "./node-state";
 
 interface CordonContext {
   readonly kube: KubeClient;
@@ -19,8 +18,7 @@ export async function cordonInterrupted(
   { kube, clock, signal }: CordonContext,
   node: ClusterNode,
 ): Promise<ClusterNode> {
-  const cordoned = { ...PLAIN_NODE, taintedOutdated: node.taintedOutdated, cordoned: true, drainingAt: clock.now() };
-  return (await patchNode(kube, node, cordoned, signal)).node;
+  return (await cordonNode(kube, node, { cordoned: true, drainingAt: clock.now() }, signal)).node;
 }
 
 const CORDONS_AT_ONCE = 50;

@@ -29,6 +29,8 @@ export interface DesiredNodeState {
   readonly defaultLabels?: Readonly<Record<string, string>>;
 }
 
+export const PLAIN_NODE = { taintedOutdated: false, scaleDownDisabled: false, labels: {} };
+
 /** True adds the taint, cordon, label or annotation. False removes it, and undefined leaves it as it is. */
 type Change = boolean | undefined;
 
@@ -72,6 +74,16 @@ export async function patchNode(
     return needsPatch(current, desired) ? patchFor(raw, changesFor(current, desired)) : undefined;
   }
   return (await patchCurrentNode(client, node, patchIfNeeded, signal)) ?? untouched;
+}
+
+/** Cordons a node whose instance is going away, for its drain or ahead of it. Its `outdated` taint stays as it is. */
+export function cordonNode(
+  client: KubeClient,
+  node: ClusterNode,
+  cordon: Pick<DesiredNodeState, "cordoned" | "drainingAt" | "unschedulable">,
+  signal: AbortSignal,
+): Promise<PatchResult> {
+  return patchNode(client, node, { ...PLAIN_NODE, taintedOutdated: node.taintedOutdated, ...cordon }, signal);
 }
 
 function changesFor(node: ClusterNode, desired: DesiredNodeState): Changes {

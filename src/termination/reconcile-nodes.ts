@@ -11,7 +11,7 @@ import type { NodeIndex } from "../kube/node-index";
 import { listVolumeAttachments } from "../kube/volume-attachments";
 import { continueDrain, type DrainStep, failedDrain } from "./drain";
 import { forgetEndedHooks, type HookCache, type HookContext, isWaitingForDrain, updateHook } from "./lifecycle-hook";
-import { type DesiredNodeState, patchNode } from "./node-state";
+import { cordonNode, type DesiredNodeState, patchNode, PLAIN_NODE } from "./node-state";
 import { type DrainTimes, shutdownTimeOf, type TerminationRequest } from "./request";
 import { drainsByInstance } from "./status";
 import type { VolumeContext } from "./volumes";
@@ -36,7 +36,6 @@ export interface NodeWork {
   readonly hooks: HookCache;
 }
 
-export const PLAIN_NODE = { taintedOutdated: false, scaleDownDisabled: false, labels: {} };
 const NODES_AT_ONCE = 10;
 const SLOWEST_DRAIN_POLL_MS = 5_000;
 
@@ -104,13 +103,7 @@ async function reconcileNode(
     // A pod that lands here on the way to the hook is evicted there, even a protected one. After the hook, nothing holds
     // the instance, so a write to its Node would be wasted.
     if (!hasReachedHook(instance) && !node.unschedulable) {
-      const takesNoPods = {
-        ...PLAIN_NODE,
-        taintedOutdated: node.taintedOutdated,
-        cordoned: false,
-        unschedulable: true,
-      };
-      await patchNode(context.kube, node, takesNoPods, context.signal);
+      await cordonNode(context.kube, node, { cordoned: false, unschedulable: true }, context.signal);
     }
     return previous?.drained ? unchanged : undefined;
   }

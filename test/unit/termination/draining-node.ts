@@ -2,7 +2,8 @@ import type { Drain } from "../../../src/api/status";
 import { phaseOf } from "../../../src/aws/instances";
 import type { GroupEvent } from "../../../src/kube/events";
 import { toClusterNode } from "../../../src/kube/nodes";
-import { PLAIN_NODE, reconcileNodes } from "../../../src/termination/reconcile-nodes";
+import { PLAIN_NODE } from "../../../src/termination/node-state";
+import { reconcileNodes } from "../../../src/termination/reconcile-nodes";
 import type { TerminationRequest } from "../../../src/termination/request";
 import { apiServer, type Json, type Reply, type Request } from "../kube/api-server";
 
