@@ -21,7 +21,7 @@ import { checkManagedRoleIsUnshared } from "../provisioners/roles/role-sharing";
 import { parseState, stateTagOf, writeStateTag } from "../recovery/state-tag";
 import { rebuildTakeover } from "../recovery/takeover";
 import { releaseWarmInstances } from "../termination/lifecycle-hook";
-import { PLAIN_NODE } from "../termination/reconcile-nodes";
+import { PLAIN_NODE } from "../termination/node-state";
 import { drainSummary, isDraining } from "../termination/status";
 import { converge } from "./converge";
 import { loadStatus } from "./load-status";
@@ -30,7 +30,7 @@ import type { Outcome } from "./requeue";
 import type { Scope } from "./scope";
 
 /** No instance launches and joins within this time, so a read that is no older shows every node. */
-const MAX_SNAPSHOT_AGE_MS = 1_000;
+const MIN_TIME_TO_JOIN_MS = 1_000;
 
 /** Takes a deleted group one step towards its end. Gives "gone" when its finalizer may be removed. */
 export async function finalize(scope: Scope, deletedAt: number): Promise<Outcome | "gone"> {
@@ -148,8 +148,7 @@ async function deleteResources(
         return { summary, error: error as Error };
       }
     }
-    const deleteWasSent = scope.status.stackRepair !== undefined;
-    if (!deleteWasSent) {
+    if (!deleteWasSent(scope)) {
       if (await hasGainedInstance(scope, group)) {
         await scope.saveBeforeActing();
         return "decide-again";
@@ -172,6 +171,10 @@ async function deleteResources(
   return "gone";
 }
 
+function deleteWasSent({ status }: Scope): boolean {
+  return status.stackRepair !== undefined;
+}
+
 /** A drain can outlast the last read of the scaling group, and its evicted pods make cluster-autoscaler add nodes. */
 async function hasGainedInstance(
   { context }: Scope,
@@ -179,7 +182,7 @@ async function hasGainedInstance(
 ): Promise<boolean> {
   const { clock, scalingGroups, signal } = context;
   if (!snapshot || !scalingGroup) return false;
-  if (clock.now() - snapshot.readAt > MAX_SNAPSHOT_AGE_MS) await scalingGroups.refresh(name, signal);
+  if (clock.now() - snapshot.readAt > MIN_TIME_TO_JOIN_MS) await scalingGroups.refresh(name, signal);
   const knownIds = new Set(scalingGroup.instances.map(({ id }) => id));
   return scalingGroups.get(name)?.group?.instances.some(({ id }) => !knownIds.has(id)) === true;
 }
@@ -192,9 +195,8 @@ async function observeOwnGroup(scope: Scope, identity: Identity): Promise<Observ
   const isFirstStep = scope.status.currentState !== "Deleting";
   // The backoff from repairing the live stack must not delay its deletion.
   if (isFirstStep) scope.apply({ status: { stackRepair: undefined } });
-  const deleteWasSent = scope.status.stackRepair !== undefined;
   // The shared polls may not show a stack whose creation got no reply, or an instance that has just launched.
-  if (!stacks.get(name) && !deleteWasSent) await stacks.refresh(name, signal);
+  if (!stacks.get(name) && !deleteWasSent(scope)) await stacks.refresh(name, signal);
   else if (isFirstStep) await scalingGroups.refresh(name, signal);
   return observeGroup(context, identity, cache.warmPoolExits, signal).catch(ignoreForeign);
 }
