@@ -64,7 +64,9 @@ async function undrainedWithoutCause(world: World) {
     const { instanceId, scalingGroupName, cause, pods, joinedAt, shutDownAt, seenAt } = node;
     const noticedBy = joinedAt + NODE_CHECK_MS;
     const lastCall = stackCalls.findLast(({ at, subject }) => at <= noticedBy && subject?.includes(scalingGroupName));
-    const joinedTooLate = cause === "group-deleted" ? lastCall?.action === "DeleteStack" : shutDownAt <= noticedBy;
+    const hookWasCompleted = cause !== "interruption" && cause !== "hook-timeout";
+    const joinedTooLate =
+      cause === "group-deleted" ? lastCall?.action === "DeleteStack" : hookWasCompleted && shutDownAt <= noticedBy;
     if (joinedTooLate) return [];
     const model = models.find((model) => model.scalingGroupName === scalingGroupName);
     const timedOut = model?.blockedDeletions.some(
