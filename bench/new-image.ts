@@ -1,5 +1,5 @@
 import { percentile, percentiles, type Row, seconds } from "./figures";
-import { type Fleet, NODES_PER_GROUP } from "./fleet";
+import type { Fleet } from "./fleet";
 import { MAX_CONCURRENT_GROUPS, NEW_IMAGE } from "./groups";
 import { type Call, type Harness, now, progress, until } from "./harness";
 import { recordMemory } from "./memory";
@@ -38,8 +38,14 @@ export async function measureNewImage(harness: Harness, fleet: Fleet, rollouts: 
   const memoryRow = memory();
 
   const recorded = await calls();
+  const remainingIds = new Set((await listNodes(harness)).map(({ instanceId }) => instanceId));
+  const terminatedIds = new Set(recorded.filter(isTermination).map(({ subject }) => subject));
+  // A Node that went without such a call was already on its way out, in an earlier part.
+  const nodesToReplace = oldNodes.filter(
+    ({ instanceId }) => remainingIds.has(instanceId) || terminatedIds.has(instanceId),
+  );
   const spans = [...releasedAt.keys()].map((name) => {
-    const ownNodes = oldNodes.filter(({ group }) => group === name);
+    const ownNodes = nodesToReplace.filter(({ group }) => group === name);
     return rolloutSpan(recorded, groups.scalingGroupOf(name), ownNodes);
   });
   const mostInAws = mostAtOnce(spans);
@@ -72,15 +78,16 @@ export async function measureNewImage(harness: Harness, fleet: Fleet, rollouts: 
 function rolloutSpan(calls: readonly Call[], scalingGroupName: string, oldNodes: readonly BenchNode[]): Span {
   const surge = calls.find(({ action, subject }) => action === "SetDesiredCapacity" && subject === scalingGroupName);
   const terminations = oldNodes.flatMap(({ instanceId }) =>
-    calls
-      .filter(({ action, subject }) => action === "TerminateInstanceInAutoScalingGroup" && subject === instanceId)
-      .slice(-1),
+    calls.filter((call) => isTermination(call) && call.subject === instanceId).slice(-1),
   );
-  // `oldNodes` may also hold nodes that an earlier part has terminated already.
-  if (!surge || terminations.length < NODES_PER_GROUP) {
+  if (!surge || terminations.length < oldNodes.length) {
     throw new Error(`The calls do not show a whole rollout of ${scalingGroupName}`);
   }
   return { from: surge.at, until: Math.max(...terminations.map(({ at }) => at)) };
+}
+
+function isTermination({ action }: Call): boolean {
+  return action === "TerminateInstanceInAutoScalingGroup";
 }
 
 function mostAtOnce(spans: readonly Span[]): number {
