@@ -22,10 +22,11 @@ function scaling(weight: number, scale: Scale): Action {
       if (model.shape.stateful || model.shape.autoscaled) return undefined;
       const wasReady = isConditionTrue(await world.groups.get(model.name), "Ready");
       const group = await world.aws.scalingGroup(model.scalingGroupName);
+      const at = Date.now();
       const scaled = group && (await scale(context, group).catch(ignoreValidationError));
       if (!scaled) return undefined;
       const atRest = wasReady && !(await hasOpenRollout(context));
-      model.desired.scaled(scaled.capacity, { atRest, surge: model.largestSurge });
+      model.desired.scaled(scaled.capacity, { from: group.DesiredCapacity!, at, atRest, surge: model.largestSurge });
       const move = `${group.DesiredCapacity} to ${scaled.capacity}`;
       return `${model.name}: scaled from ${move} ${scaled.how}${atRest ? ", at rest" : ""}`;
     },

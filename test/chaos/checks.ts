@@ -21,8 +21,9 @@ const NODE_CHECK_MS = 1_000;
 /** Violations in the current state, which the operator may still fix. */
 export async function stateViolations(world: World) {
   const violations = [...(await leaks(world)), ...(await unfinishedJobs(world))];
+  const calls = await world.controls.calls();
   for (const model of world.models) {
-    for await (const violation of groupViolations(world, model)) violations.push(`${model.name}: ${violation}`);
+    for await (const violation of groupViolations(world, model, calls)) violations.push(`${model.name}: ${violation}`);
   }
   return violations;
 }

@@ -1,4 +1,5 @@
 import type { Action, ActionContext } from "./action";
+import { MAX_STALE_SECONDS } from "./desired-range";
 
 type FaultRule = { kind: string; action?: string } & Record<string, unknown>;
 
@@ -69,7 +70,13 @@ export const faultActions: Action[] = [
   ),
   slow(fault(1, () => ({ kind: "lost-reply", rate: 0.3 }))),
   slow(fault(1, () => ({ kind: "lost-reply", action: "TerminateInstanceInAutoScalingGroup", times: 2 }))),
-  slow(fault(2, ({ random }) => ({ kind: "stale", ms: random.between(1, 8) * 1000, rate: random.pick([0.3, 1]) }))),
+  slow(
+    fault(2, ({ random }) => ({
+      kind: "stale",
+      ms: random.between(1, MAX_STALE_SECONDS) * 1000,
+      rate: random.pick([0.3, 1]),
+    })),
+  ),
   slow(fault(1, () => ({ kind: "expired-token" }))),
   fault(1, ({ random }) =>
     random.pick([

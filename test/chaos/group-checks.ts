@@ -2,13 +2,14 @@ import type { AutoScalingGroup } from "@aws-sdk/client-auto-scaling";
 import { DescribeLaunchTemplateVersionsCommand, type Instance } from "@aws-sdk/client-ec2";
 import type { V1Node } from "@kubernetes/client-node";
 import { instanceIdOf } from "../support/cluster";
+import type { Call } from "../support/controls";
 import { conditionOf, isConditionTrue } from "../support/groups";
 import { NO_SCALE_DOWN } from "./autoscaler-actions";
 import { type GroupModel, TEST_LABEL } from "./group-model";
 import type { World } from "./world";
 
 /** How one group differs from its model, according to AWS and Kubernetes. */
-export async function* groupViolations(world: World, model: GroupModel) {
+export async function* groupViolations(world: World, model: GroupModel, calls: Call[]) {
   const group = await world.groups.find(model.name);
   if (model.deletion) {
     if (group) yield "not converged: it was deleted, and still exists";
@@ -27,6 +28,7 @@ export async function* groupViolations(world: World, model: GroupModel) {
   }
   const instances = await world.aws.instances(model.scalingGroupName);
   const nodes = await world.cluster.nodes(model.name);
+  for (const { at } of staleReadsBeforeWrites(calls, model.scalingGroupName)) model.desired.wroteOnStaleRead(at);
   yield* sizeViolations(model, scalingGroup, instances);
   yield* await capacityTypeViolations(world, model, scalingGroup, instances);
   for (const instance of instances) {
@@ -46,6 +48,18 @@ export async function* groupViolations(world: World, model: GroupModel) {
 
   const pods = await world.cluster.pods(`app=${model.name}`);
   if (pods.some(({ status }) => status?.phase !== "Running")) yield "not converged: a pod does not run";
+}
+
+/** Of the operator's last reads before it set this group's desired capacity, those that AWS answered with an old state. */
+export function staleReadsBeforeWrites(calls: Call[], scalingGroupName: string) {
+  const applied = calls.filter(
+    ({ subject, outcome }) => subject?.includes(scalingGroupName) && ["ok", "stale", "lost-reply"].includes(outcome),
+  );
+  const reads = applied.filter(({ action }) => action === "DescribeAutoScalingGroups");
+  return applied
+    .filter(({ action }) => action === "SetDesiredCapacity")
+    .flatMap((write) => reads.findLast(({ seq }) => seq < write.seq) ?? [])
+    .filter(({ outcome }) => outcome === "stale");
 }
 
 function* sizeViolations(
