@@ -15,6 +15,16 @@ export interface PatchResult {
   readonly wasPatched: boolean;
 }
 
+/** The Node as the API server has it now, or undefined if it has gone. */
+export async function readCurrentNode(
+  client: KubeClient,
+  node: ClusterNode,
+  signal: AbortSignal,
+): Promise<ClusterNode | undefined> {
+  const noPatch = (): undefined => undefined;
+  return (await patchCurrentNode(client, node, noPatch, signal))?.node;
+}
+
 /**
  * Patches a Node as the API server has it now, and starts again if anyone writes in between. `patchFor` gives undefined
  * if there is nothing to change. The result is undefined if the Node has gone.

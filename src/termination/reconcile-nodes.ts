@@ -8,6 +8,7 @@ import type { ObservedGroup } from "../group/observed-group";
 import type { StepResult } from "../group/step";
 import type { KubeClient } from "../kube/client";
 import type { NodeIndex } from "../kube/node-index";
+import { readCurrentNode } from "../kube/node-patch";
 import { listVolumeAttachments } from "../kube/volume-attachments";
 import { continueDrain, type DrainStep, failedDrain } from "./drain";
 import { forgetEndedHooks, type HookCache, type HookContext, isWaitingForDrain, updateHook } from "./lifecycle-hook";
@@ -114,7 +115,12 @@ async function reconcileNode(
   const labels = { ...state?.labels, ...(isOwn && { [GROUP_LABEL]: work.groupLabel }) };
   const drainingAt = request && context.clock.now();
   const desired = { ...PLAIN_NODE, ...state, labels, cordoned: request !== undefined, drainingAt };
-  const patch = await patchNode(context.kube, node, desired, context.signal);
+  // A silent watch hides the operator's own patches, so the cache cannot vouch that a cordon is already on, or off.
+  const drainStartsOrEnds = desired.cordoned !== (previous !== undefined);
+  const cacheShowsItDone = desired.cordoned === (node.drainRecord !== undefined);
+  const current =
+    drainStartsOrEnds && cacheShowsItDone ? await readCurrentNode(context.kube, node, context.signal) : node;
+  const patch = await patchNode(context.kube, current ?? node, desired, context.signal);
   if (!request) return undefined;
 
   // A Node that needed a patch may have been uncordoned, and so may have new pods. The hook is the last chance to

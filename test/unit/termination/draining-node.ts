@@ -1,7 +1,7 @@
 import type { Drain } from "../../../src/api/status";
 import { phaseOf } from "../../../src/aws/instances";
 import type { GroupEvent } from "../../../src/kube/events";
-import { toClusterNode } from "../../../src/kube/nodes";
+import { type ClusterNode, toClusterNode } from "../../../src/kube/nodes";
 import { PLAIN_NODE } from "../../../src/termination/node-state";
 import { reconcileNodes } from "../../../src/termination/reconcile-nodes";
 import type { TerminationRequest } from "../../../src/termination/request";
@@ -60,6 +60,7 @@ export async function drainingNode(pods: Json[], options: DrainOptions = {}) {
   });
   const events: GroupEvent[] = [];
   let drains: readonly Drain[] | undefined;
+  let lastWatched: ClusterNode | undefined;
 
   function setPods(current: Json[]) {
     for (const path of api.objects.keys()) if (path.startsWith("/api/v1/pods/")) api.objects.delete(path);
@@ -73,6 +74,11 @@ export async function drainingNode(pods: Json[], options: DrainOptions = {}) {
     api.put(NODE_PATH, node);
   }
 
+  /** From now on the operator's cache keeps the Node as it is at this moment. */
+  function silenceWatch() {
+    lastWatched = toClusterNode(api.objects.get(NODE_PATH));
+  }
+
   /** Reconciles the node at this second, and gives what the drain says and did. */
   async function step(second = 0, { isRequested = true, lifecycleState = "InService" } = {}) {
     api.requests.length = 0;
@@ -84,7 +90,7 @@ export async function drainingNode(pods: Json[], options: DrainOptions = {}) {
       shutdownSecond === undefined
         ? { reason: "Outdated", canWait, deadline }
         : { reason: "Interrupted", deadline: { at: START + shutdownSecond * 1000, action: "delete-pods-in-time" } };
-    const node = toClusterNode(api.objects.get(NODE_PATH));
+    const node = lastWatched ?? toClusterNode(api.objects.get(NODE_PATH));
     const instance = {
       id: "i-1",
       phase: shutdownSecond === undefined ? phaseOf(lifecycleState) : "terminating",
@@ -112,5 +118,5 @@ export async function drainingNode(pods: Json[], options: DrainOptions = {}) {
       deleted: sent("DELETE").map(({ body }) => body),
     };
   }
-  return { ...api, events, step, setPods, changeNode, loseStatus: () => (drains = undefined) };
+  return { ...api, events, step, setPods, changeNode, silenceWatch, loseStatus: () => (drains = undefined) };
 }

@@ -2,7 +2,7 @@ import { expect, test } from "@jest/globals";
 import { reconcileNodes } from "../../../src/termination/reconcile-nodes";
 import type { Json } from "../kube/api-server";
 import { until } from "../runtime/manual-clock";
-import { drainingNode, pod } from "./draining-node";
+import { byBudget, drainingNode, NODE_PATH, pod } from "./draining-node";
 
 test.each([
   ["Terminating", true],
@@ -14,6 +14,19 @@ test.each([
   expect([objects.get("/api/v1/nodes/n1").spec.unschedulable, drain, evicted]).toEqual([cordoned, undefined, []]);
   await step(1, { isRequested: false, lifecycleState });
   expect(requests).toEqual([]);
+});
+
+test.each([
+  ["before the cordon", 0],
+  ["after the cordon", 1],
+  ["after the drain was called off", 2],
+])("a node is cordoned exactly while it is drained, though the Node watch fell silent %s", async (_, silentFrom) => {
+  const { step, objects, silenceWatch } = await drainingNode([pod("a")], { reply: byBudget() });
+  for (const [second, isRequested] of [true, false, true, false].entries()) {
+    if (second === silentFrom) silenceWatch();
+    await step(second, { isRequested });
+    expect([second, objects.get(NODE_PATH).spec.unschedulable === true]).toEqual([second, isRequested]);
+  }
 });
 
 test("an instance whose call hangs holds up no other", async () => {
