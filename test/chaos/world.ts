@@ -119,10 +119,13 @@ export class World {
     return this.groups.apply(model.name, model.overrides);
   }
 
-  /** A group's pods have nowhere else to go, so a budget that stays blocks the deletion until its drainTimeout. */
+  /**
+   * A group's pods have nowhere else to go, so a budget that stays blocks the deletion until its drainTimeout. Even one
+   * of 100% can: after an eviction that was cut off, Kubernetes counts the pod as disrupted for two minutes.
+   */
   async delete(model: GroupModel, { keepBudget = false, recreate = false } = {}) {
     if (keepBudget) model.blockedDeletions.push({ at: Date.now() });
-    else await this.setBudget(model, "100%");
+    else await this.workloads.removeBudget(model.name);
     model.deletion = { recreate };
     model.noteRemoval();
     await this.groups.delete(model.name);
@@ -161,13 +164,8 @@ export class World {
     for (const deletion of model.blockedDeletions) deletion.endedAt ??= Date.now();
     model.deletion = undefined;
     model.desired = new DesiredRange(model.shape);
-    await this.setBudget(model, 1);
+    await this.workloads.restoreBudget(model.name);
     await this.apply(model);
     this.record(`${model.name}: created again`);
-  }
-
-  private setBudget({ name }: GroupModel, maxUnavailable: number | string) {
-    const path = `/apis/policy/v1/namespaces/default/poddisruptionbudgets/${name}`;
-    return this.cluster.send("PATCH", path, { spec: { maxUnavailable } });
   }
 }

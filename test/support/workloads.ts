@@ -114,7 +114,12 @@ export class Workloads {
 
   removeBudget(group: string) {
     const { namespace, name } = splitKey(group);
-    return this.cluster.kubectl("delete", "pdb", name, "-n", namespace);
+    return this.cluster.kubectl("delete", "pdb", name, "-n", namespace, "--ignore-not-found");
+  }
+
+  /** Applies the default budget again. */
+  restoreBudget(group: string) {
+    return this.cluster.apply(...budgetFor(group, {}));
   }
 
   private async podsOf(key: string) {
