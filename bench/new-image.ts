@@ -80,7 +80,7 @@ function rolloutSpan(calls: readonly Call[], scalingGroupName: string, oldNodes:
   const terminations = oldNodes.flatMap(({ instanceId }) =>
     calls.filter((call) => isTermination(call) && call.subject === instanceId).slice(-1),
   );
-  if (!surge || terminations.length < oldNodes.length) {
+  if (!surge || terminations.length === 0 || terminations.length < oldNodes.length) {
     throw new Error(`The calls do not show a whole rollout of ${scalingGroupName}`);
   }
   return { from: surge.at, until: Math.max(...terminations.map(({ at }) => at)) };
