@@ -51,7 +51,7 @@ export async function* groupViolations(world: World, model: GroupModel, calls: C
 }
 
 /** Of the operator's last reads before it set this group's desired capacity, those that AWS answered with an old state. */
-export function staleReadsBeforeWrites(calls: Call[], scalingGroupName: string) {
+function staleReadsBeforeWrites(calls: Call[], scalingGroupName: string) {
   const applied = calls.filter(
     ({ subject, outcome }) => subject?.includes(scalingGroupName) && ["ok", "stale", "lost-reply"].includes(outcome),
   );
