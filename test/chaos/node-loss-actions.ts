@@ -1,3 +1,4 @@
+import { instanceIdOf } from "../support/cluster";
 import { isConditionTrue } from "../support/groups";
 import type { Action, ActionContext } from "./action";
 
@@ -36,6 +37,9 @@ function atRest(what: string, act: (context: ActionContext, instanceId: string) 
         const group = await world.groups.find(name);
         const [instance] = random.shuffle(await world.aws.instances(scalingGroupName));
         if (!group || !isConditionTrue(group, "Ready") || group.status.waiting || !instance?.InstanceId) continue;
+        // A group stays Ready while an instance that it has just gained is still booting.
+        const hasJoined = (await world.cluster.nodes(name)).some((node) => instanceIdOf(node) === instance.InstanceId);
+        if (!hasJoined) continue;
         await act(context, instance.InstanceId);
         return `${name}: ${instance.InstanceId} ${what}`;
       }
