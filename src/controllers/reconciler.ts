@@ -20,13 +20,14 @@ export class Reconciler {
   constructor(private readonly services: Services) {}
 
   async reconcile(key: string, signal: AbortSignal): Promise<ReconcileResult> {
-    const { groups, replacements, scalingGroups, stackRateLimiter } = this.services;
+    const { groups, policies, replacements, scalingGroups, stackRateLimiter } = this.services;
     const group = await groups.load(key, signal);
     if (!group || (group.metadata.deletionTimestamp && !group.metadata.finalizers?.includes(FINALIZER))) {
       this.caches.delete(key);
       this.services.concurrency.record(key, undefined);
       return {};
     }
+    await policies.loadNamespace(group.metadata.namespace, signal);
     const scope = this.scopeOf(key, group, signal);
     const outcome = await reconcileGroup(scope).catch((error: Error) => reconcileAfterError(scope, error));
     if (outcome !== "gone") return finishReconcile(scope, outcome);

@@ -12,6 +12,7 @@ import type { GroupStore } from "../kube/group-store";
 import type { NodeIndex } from "../kube/node-index";
 import type { ConcurrencyQueue } from "../policy/concurrency/concurrency-queue";
 import type { PolicySource } from "../policy/matching";
+import type { PolicyStore } from "../policy/policy-store";
 import type { GroupSources } from "../provisioners/observe-group";
 import type { ValidationSources } from "../provisioners/validate";
 import type { Recommendations } from "../recommendations/recommendation-store";
@@ -40,6 +41,7 @@ export interface Services extends Sources {
   readonly log: Logger;
   readonly kube: KubeClient;
   readonly groups: GroupStore;
+  readonly policies: Pick<PolicyStore, "forGroup" | "loadNamespace">;
   readonly nodes: NodeIndex;
   readonly notices: NoticeStore;
   readonly replacements: ReplacementQueue;

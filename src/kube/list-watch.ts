@@ -47,6 +47,11 @@ export class ListWatch<Raw extends NamedObject, Kept> {
     return this.listed;
   }
 
+  /** Whether the last list or watch failed. A first list that is still under way is no failure. */
+  get isFailing(): boolean {
+    return this.failure !== undefined;
+  }
+
   /** Rejects if the signal fires first, so that no caller continues with an empty cache. */
   whenSynced(signal: AbortSignal): Promise<void> {
     return unlessAborted(this.firstList, signal);

@@ -4,7 +4,6 @@ import type { KubeClient } from "../kube/client";
 import { isPolicyCrdMissing } from "../kube/crd";
 import type { Labels } from "../kube/label-selector";
 import { ListWatch } from "../kube/list-watch";
-import type { NamedObject } from "../kube/objects";
 import type { Clock } from "../runtime/clock";
 import type { Logger } from "../runtime/logger";
 import {
@@ -14,6 +13,7 @@ import {
   type PolicySource,
   selectsNamespaces,
 } from "./matching";
+import { NamespaceLabels } from "./namespace-labels";
 import type { StoredPolicy } from "./policy-status";
 import { type InvalidPolicy, type Policy, readPolicy } from "./read-policy";
 
@@ -31,7 +31,7 @@ const STALE_AFTER_MS = 30_000;
 /** Caches the InstanceGroupPolicies, and the labels of the namespaces that they select by. */
 export class PolicyStore implements PolicySource {
   private readonly policies: ListWatch<PolicyManifest, StoredPolicy>;
-  private readonly namespaces: ListWatch<NamedObject, Labels>;
+  private readonly namespaces: NamespaceLabels;
   private watchNamespaces = (): void => {};
 
   constructor({ onChange, ...connection }: PolicyStoreOptions) {
@@ -47,13 +47,7 @@ export class PolicyStore implements PolicySource {
       },
       onSynced: onChange,
     });
-    this.namespaces = new ListWatch({
-      ...connection,
-      path: "/api/v1/namespaces",
-      keep: ({ metadata }: NamedObject) => metadata.labels ?? {},
-      onChange: (_, labels) => labels && onChange(labels["kubernetes.io/metadata.name"]),
-      onSynced: onChange,
-    });
+    this.namespaces = new NamespaceLabels({ ...connection, onChange });
   }
 
   /** Namespaces are watched only once a policy needs them, so that an installation without policies needs no such right. */
@@ -69,6 +63,11 @@ export class PolicyStore implements PolicySource {
     if (this.all().some(selectsNamespaces)) await this.namespaces.whenSynced(signal);
   }
 
+  /** Call this before `forGroup` decides a group's spec, so that a new namespace does not count as unreadable. */
+  async loadNamespace(namespace: string, signal: AbortSignal): Promise<void> {
+    if (this.all().some(selectsNamespaces)) await this.namespaces.load(namespace, signal);
+  }
+
   all(): (Policy | InvalidPolicy)[] {
     return this.stored().map(({ policy }) => policy);
   }
@@ -78,7 +77,7 @@ export class PolicyStore implements PolicySource {
   }
 
   namespaceLabels(): Labels[] {
-    return [...this.namespaces.values()];
+    return this.namespaces.all();
   }
 
   groupsOf<Group extends LabelledGroup>(policy: Policy | InvalidPolicy, groups: readonly Group[]): Group[] {
@@ -89,7 +88,7 @@ export class PolicyStore implements PolicySource {
   }
 
   forGroup(group: LabelledGroup): MatchingPolicies {
-    const namespacesAreStale = this.namespaces.lastingProblem(STALE_AFTER_MS) !== undefined;
+    const namespacesAreStale = this.namespaces.hasFailedFor(STALE_AFTER_MS);
     const namespaceLabels = namespacesAreStale ? undefined : this.namespaces.get(group.metadata.namespace);
     const matching = matchPolicies(this.all(), group, namespaceLabels);
     const watchProblem = this.policies.lastingProblem(STALE_AFTER_MS);

@@ -90,11 +90,11 @@ export const faultActions: Action[] = [
     async run({ world, random }) {
       const state = random.pick(["failing", "silent"] as const);
       const what = `Node watch ${state}`;
-      world.proxy.setNodeWatch(state);
+      world.proxy.setWatch("nodes", state);
       const watchOutage = { from: Date.now(), until: Infinity };
       world.nodeWatchOutages.push(watchOutage);
       world.revertAfter(what, random.between(5, 25), async () => {
-        world.proxy.setNodeWatch("working");
+        world.proxy.setWatch("nodes", "working");
         watchOutage.until = Date.now() + RECOVERY_MS;
       });
       return what;

@@ -27,7 +27,7 @@ const statesOf = async (group: Group) => (await aws.scalingGroup(group))?.Instan
 test("a failing Node watch is reported, and no instance is judged until it recovers", async () => {
   const spec = { strategy: { rollingUpdate: { nodeReadyTimeout: "3s" } } };
   const group = await groups.create("blind", { annotations: { "lock-upgrades": "true" } });
-  proxy.setNodeWatch("failing");
+  proxy.setWatch("nodes", "failing");
   await aws.setDesiredCapacity(group, 3);
   await untilNodes("blind", 3);
   const instanceIds = await aws.instanceIds(group);
@@ -42,28 +42,28 @@ test("a failing Node watch is reported, and no instance is judged until it recov
   await controls.waitForPolls(5);
   expect(await aws.instanceIds(group)).toEqual(instanceIds);
 
-  proxy.setNodeWatch("working");
+  proxy.setWatch("nodes", "working");
   const { status } = await groups.waitFor("blind", ({ status }) => status.currentState === "Locked");
   expect([status.nodes?.ready, status.rejection, await aws.instanceIds(group)]).toEqual([3, undefined, instanceIds]);
 });
 
 test("a Node that a silent watch has missed is drained before its hook is completed", async () => {
   const group = await groups.create("unheard", { minSize: 0 });
-  proxy.setNodeWatch("silent");
+  proxy.setWatch("nodes", "silent");
   await aws.setDesiredCapacity(group, 1);
   await workloads.deploy("unheard", { replicas: 1, budget: false });
   await aws.setDesiredCapacity(group, 0);
   await groups.waitFor("unheard", (now) => conditionOf(now, "Ready")?.message?.includes("has not delivered yet"));
   expect(await statesOf(group)).toEqual(["Terminating:Wait"]);
 
-  proxy.setNodeWatch("working");
+  proxy.setWatch("nodes", "working");
   await eventually(async () => expect(await statesOf(group)).toEqual([]));
   expect(await controls.undrained(group)).toEqual([]);
 });
 
 test("a failed stack is not deleted under a Node that a silent watch has missed", async () => {
   const group = await groups.create("hidden", { minSize: 0 });
-  proxy.setNodeWatch("silent");
+  proxy.setWatch("nodes", "silent");
   await aws.setDesiredCapacity(group, 1);
   await untilNodes("hidden", 1);
   await controls.addFault({ kind: "resource", match: "-hidden-", on: "delete", resource: "ScalingGroup", times: 1 });
@@ -73,9 +73,29 @@ test("a failed stack is not deleted under a Node that a silent watch has missed"
   await groups.patch("hidden", { spec: { "eks-cf": { maxSize: 5 } } });
   await groups.waitFor("hidden", (now) => conditionOf(now, "Ready")?.message?.includes("has not delivered yet"));
 
-  proxy.setNodeWatch("working");
+  proxy.setWatch("nodes", "working");
   await groups.waitFor("hidden", (now) => conditionOf(now, "Stalled")?.message?.includes("it has live nodes"));
   expect(await statesOf(group)).toEqual(["InService"]);
+});
+
+test("a policy applies to a group whose namespace the watch has not delivered yet", async () => {
+  proxy.setWatch("namespaces", "silent");
+  const policy = {
+    apiVersion: "instancemgr.keikoproj.io/v1alpha1",
+    kind: "InstanceGroupPolicy",
+    metadata: { name: "late" },
+    spec: { namespaceSelector: { matchLabels: { "kubernetes.io/metadata.name": "late" } }, limits: { maxSize: 1 } },
+  };
+  await cluster.apply(policy);
+  await eventually(() => expect(proxy.openWatches("namespaces")).toBe(1));
+  await cluster.createNamespace("late");
+  await groups.apply("late/web", { minSize: 0, maxSize: 2 });
+  expect((await groups.stalled("late/web")).reason).toBe("PolicyViolation");
+
+  proxy.setWatch("namespaces", "working");
+  await groups.delete("late/web");
+  await groups.gone("late/web");
+  await cluster.kubectl("delete", "igp", "late");
 });
 
 test("a deleted group keeps its stack while its scaling group cannot be read, and then drains a node that it gained", async () => {

@@ -7,15 +7,19 @@ import { join } from "node:path";
 import { readKubeconfig } from "../../sandbox/cluster/kubeconfig";
 import type { SandboxProcess } from "./sandbox-process";
 
-/** `failing` refuses every read of the Node collection. `silent` keeps watches open and delivers nothing. */
-type NodeWatchState = "working" | "failing" | "silent";
+type Resource = "nodes" | "namespaces";
 
-/** A proxy in front of the API server, with the operator's identity, that can break the operator's watch of Nodes. */
+/** `failing` refuses every read of the collection. `silent` keeps watches open and delivers nothing. */
+type WatchState = "working" | "failing" | "silent";
+
+/** A proxy in front of the API server, with the operator's identity, that can break one of the operator's watches. */
 export class ApiProxy {
   /** Pass this to the operator as its environment. */
   readonly env = { KUBECONFIG: "" };
-  private state: NodeWatchState = "working";
-  private readonly nodeWatches = new Set<ServerResponse>();
+  private readonly collections = {
+    nodes: { name: "Nodes", state: "working" as WatchState, watches: new Set<ServerResponse>() },
+    namespaces: { name: "Namespaces", state: "working" as WatchState, watches: new Set<ServerResponse>() },
+  };
   private readonly server = createServer((incoming, response) => this.forward(incoming, response));
 
   constructor(private readonly sandbox: SandboxProcess) {}
@@ -38,19 +42,25 @@ export class ApiProxy {
   }
 
   /** Open watches are cut, so that the operator's next one meets the new state. */
-  setNodeWatch(state: NodeWatchState) {
-    this.state = state;
-    for (const response of this.nodeWatches) response.destroy();
+  setWatch(resource: Resource, state: WatchState) {
+    const collection = this.collections[resource];
+    collection.state = state;
+    for (const response of collection.watches) response.destroy();
+  }
+
+  openWatches(resource: Resource) {
+    return this.collections[resource].watches.size;
   }
 
   private forward(incoming: IncomingMessage, response: ServerResponse) {
     const { endpoint, certificateAuthority, token } = readKubeconfig(this.sandbox.env.OPERATOR_KUBECONFIG);
     const url = new URL(incoming.url!, endpoint);
-    if (url.pathname === "/api/v1/nodes") {
-      if (this.state === "failing") return void response.writeHead(503).end("Nodes are unavailable");
+    for (const [resource, { name, state, watches }] of Object.entries(this.collections)) {
+      if (url.pathname !== `/api/v1/${resource}`) continue;
+      if (state === "failing") return void response.writeHead(503).end(`${name} are unavailable`);
       if (url.searchParams.has("watch")) {
-        this.nodeWatches.add(response.on("close", () => this.nodeWatches.delete(response)));
-        if (this.state === "silent") return response.flushHeaders();
+        watches.add(response.on("close", () => watches.delete(response)));
+        if (state === "silent") return response.flushHeaders();
       }
     }
     const headers = { ...incoming.headers, host: url.host, authorization: `Bearer ${token}` };

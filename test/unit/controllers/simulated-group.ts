@@ -12,6 +12,7 @@ import { NoticeStore } from "../../../src/interruptions/notice-store";
 import type { GroupEvent } from "../../../src/kube/events";
 import { identityOf } from "../../../src/provisioners/ownership";
 import { ConcurrencyQueue } from "../../../src/policy/concurrency/concurrency-queue";
+import type { PolicySource } from "../../../src/policy/matching";
 import { systemClock } from "../../../src/runtime/clock";
 import { createLogger } from "../../../src/runtime/logger";
 import { Metrics } from "../../../src/runtime/metrics";
@@ -52,6 +53,7 @@ export async function simulatedGroup(overrides: GroupOverrides) {
   const replacements = new ReplacementQueue(() => {});
   const services = {
     ...sources,
+    policies: { ...sources.policies, loadNamespace: async () => {} },
     log: createLogger("silent"),
     metrics: new Metrics(),
     stackRateLimiter: new StackRateLimiter(),
@@ -99,6 +101,7 @@ export async function simulatedGroup(overrides: GroupOverrides) {
     name,
     reconcile,
     reconcileUntil,
+    usePolicies: (source: PolicySource) => void Object.assign(services.policies, source),
     skip: (ms: number) => void (skippedMs += ms),
     throttle: (actions: RegExp) => void (fault = { actions, cause: { name: "Throttling", message: "Rate exceeded" } }),
     refuse: (actions: RegExp, message: string) =>

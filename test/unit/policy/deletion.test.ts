@@ -4,7 +4,7 @@ import { policySource } from "./merged";
 
 test("a deleted group that has lost its status waits for an invalid policy, which may retain its stack", async () => {
   const group = await simulatedGroup({ minSize: 0 });
-  const usePolicy = (spec: object) => Object.assign(group.services, { policies: policySource({ platform: spec }) });
+  const usePolicy = (spec: object) => group.usePolicies(policySource({ platform: spec }));
   usePolicy({ enforced: { deletionPolicy: "Retain" }, images: { minAge: "soon" } });
   group.loseStatus();
   group.markDeleted();

@@ -7,8 +7,7 @@ const invalid = { enforced: configuring({ labels: { "a b": "c" } }) };
 
 async function groupUnder(spec: object) {
   const group = await simulatedGroup({ minSize: 0 });
-  const setPolicy = (changed: object) =>
-    Object.assign(group.services, { policies: policySource({ platform: changed }) });
+  const setPolicy = (changed: object) => group.usePolicies(policySource({ platform: changed }));
   setPolicy(spec);
   await group.reconcileUntil(() => group.status().policies && !group.status().stackAttempt);
   return { ...group, setPolicy };
