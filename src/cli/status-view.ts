@@ -23,6 +23,8 @@ export interface StatusView {
   readonly flags: StatusFlags;
 }
 
+const NODES_FORBIDDEN = "You do not have permission to list Nodes, so only the node counts are shown.";
+
 export function groupNamed(
   name: string,
   groups: readonly InstanceGroup[],
@@ -59,9 +61,11 @@ export async function describeGroup(
 ): Promise<string> {
   const report = groupReportOf(group);
   const nodes = (watchedNodes ?? (await listNodes(kube, group)))?.map((node) => nodeReportOf(node, group));
-  if (!nodes && !flags.watch)
-    printNotice("You do not have permission to list Nodes, so only the node counts are shown.");
-  return flags.output === "json" ? jsonText({ ...report, nodes }) : groupText(report, nodes ?? []);
+  if (!nodes && !flags.watch) printNotice(NODES_FORBIDDEN);
+  if (flags.output === "json") return jsonText({ ...report, nodes });
+  const text = groupText(report, nodes ?? []);
+  // A redraw clears the screen, so the notice has to be part of the text.
+  return !nodes && flags.watch ? `${text}\n\n${NODES_FORBIDDEN}` : text;
 }
 
 /** The CRD of policies is optional, and so is the right to read them. */

@@ -89,8 +89,9 @@ test("a user who may list Nodes but not watch them still sees them change", asyn
   expect(screen.match(/^node-\w/gm)).toEqual(["node-b", "node-c"]);
 });
 
-test("a user who may not read Nodes sees the group without them", async () => {
+test("a user who may not read Nodes sees the group without them, and is told why", async () => {
   const { redraw } = await watching(workers, ({ path }) => (path === NODES_PATH ? [403, {}] : undefined));
   const screen = await redraw();
   expect([screen.includes("team/workers"), screen.includes("node-b")]).toEqual([true, false]);
+  expect(screen).toContain("You do not have permission to list Nodes");
 });
