@@ -138,15 +138,16 @@ async function deleteResources(
     const deletionStartedAt = scope.status.deletionStartedAt ?? toTimestamp(context.clock.now());
     scope.apply({ status: { deletionStartedAt } });
     const times = { deletedAt, deletionStartedAt: Date.parse(deletionStartedAt) };
-    await drainWithoutRollout(scope, group, { spec, deletionPolicy: "Delete", ...times });
+    try {
+      await drainWithoutRollout(scope, group, { spec, deletionPolicy: "Delete", ...times });
+    } catch (drainError) {
+      // A drain can keep failing for long, and AWS would replace the instances that the group loses meanwhile.
+      if (isDraining(scope.status)) await trySuspendLaunches(scope, group, spec);
+      throw drainError;
+    }
     if (isDraining(scope.status)) {
       const summary = drainSummary(scope.status.drains, Infinity, context.clock.now());
-      try {
-        scope.apply(await suspendLaunches(context, deletedGroupOf(scope, group, spec)));
-        return { summary };
-      } catch (error) {
-        return { summary, error: error as Error };
-      }
+      return { summary, error: await trySuspendLaunches(scope, group, spec) };
     }
     if (!deleteWasSent(scope)) {
       if (await hasGainedInstance(scope, group)) {
@@ -169,6 +170,20 @@ async function deleteResources(
   }
   await revokeManagedRole(context, identity);
   return "gone";
+}
+
+/** Gives the error if it fails. */
+async function trySuspendLaunches(
+  scope: Scope,
+  group: ObservedGroup,
+  spec: GroupSpec | undefined,
+): Promise<Error | undefined> {
+  try {
+    scope.apply(await suspendLaunches(scope.context, deletedGroupOf(scope, group, spec)));
+    return undefined;
+  } catch (error) {
+    return error as Error;
+  }
 }
 
 function deleteWasSent({ status }: Scope): boolean {
