@@ -18,7 +18,7 @@ export async function cordonInterrupted(
   { kube, clock, signal }: CordonContext,
   node: ClusterNode,
 ): Promise<ClusterNode> {
-  return (await cordonNode(kube, node, { cordoned: true, drainingAt: clock.now() }, signal)).node;
+  return (await cordonNode(kube, node, { cordonedForDrain: true, drainingAt: clock.now() }, signal)).node;
 }
 
 const CORDONS_AT_ONCE = 50;

@@ -16,7 +16,7 @@ export interface DesiredNodeState {
   /** Has a PreferNoSchedule taint, so that evicted pods prefer the nodes that will stay. */
   readonly taintedOutdated: boolean;
   /** Is cordoned, and excluded from load balancers. */
-  readonly cordoned: boolean;
+  readonly cordonedForDrain: boolean;
   /** Set to the current time while the node is being drained, so that the Node records when it was cordoned. */
   readonly drainingAt?: number | undefined;
   /** Is cordoned ahead of its drain, and still serves load balancers. */
@@ -70,7 +70,7 @@ export async function patchNode(
   function patchIfNeeded(current: ClusterNode, raw: KubeNode): NodePatch | undefined {
     // A warning may have cordoned the node since `desired` was decided. That change queues the group again.
     const drainHasBegunSince = node.drainRecord === undefined && current.drainRecord !== undefined;
-    if (drainHasBegunSince && !desired.cordoned) return undefined;
+    if (drainHasBegunSince && !desired.cordonedForDrain) return undefined;
     return needsPatch(current, desired) ? patchFor(raw, changesFor(current, desired)) : undefined;
   }
   return (await patchCurrentNode(client, node, patchIfNeeded, signal)) ?? untouched;
@@ -80,7 +80,7 @@ export async function patchNode(
 export function cordonNode(
   client: KubeClient,
   node: ClusterNode,
-  cordon: Pick<DesiredNodeState, "cordoned" | "drainingAt" | "unschedulable">,
+  cordon: Pick<DesiredNodeState, "cordonedForDrain" | "drainingAt" | "unschedulable">,
   signal: AbortSignal,
 ): Promise<PatchResult> {
   return patchNode(client, node, { ...PLAIN_NODE, taintedOutdated: node.taintedOutdated, ...cordon }, signal);
@@ -97,8 +97,12 @@ function changesFor(node: ClusterNode, desired: DesiredNodeState): Changes {
     return present ? undefined : true;
   }
 
-  const cordon = changeIfOwned("cordon", node.unschedulable, desired.cordoned || desired.unschedulable === true);
-  const noLoadBalancers = changeIfOwned("no-load-balancers", node.outOfLoadBalancers, desired.cordoned);
+  const cordon = changeIfOwned(
+    "cordon",
+    node.unschedulable,
+    desired.cordonedForDrain || desired.unschedulable === true,
+  );
+  const noLoadBalancers = changeIfOwned("no-load-balancers", node.outOfLoadBalancers, desired.cordonedForDrain);
   const noScaleDown = changeIfOwned("no-scale-down", node.scaleDownDisabled !== undefined, desired.scaleDownDisabled);
   const ownership = owned.join(",") || null;
   const missingDefaults = Object.entries(desired.defaultLabels ?? {}).filter(([key]) => !(key in node.labels));

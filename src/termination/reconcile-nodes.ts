@@ -22,7 +22,7 @@ interface NodeContext extends HookContext {
   readonly nodes: Pick<NodeIndex, "confirmNoNode">;
 }
 
-export type NodeStates = ReadonlyMap<string, Omit<DesiredNodeState, "cordoned">>;
+export type NodeStates = ReadonlyMap<string, Omit<DesiredNodeState, "cordonedForDrain">>;
 
 export interface NodeWork {
   readonly group: ObservedGroup;
@@ -104,7 +104,7 @@ async function reconcileNode(
     // A pod that lands here on the way to the hook is evicted there, even a protected one. After the hook, nothing holds
     // the instance, so a write to its Node would be wasted.
     if (!hasReachedHook(instance) && !node.unschedulable) {
-      await cordonNode(context.kube, node, { cordoned: false, unschedulable: true }, context.signal);
+      await cordonNode(context.kube, node, { cordonedForDrain: false, unschedulable: true }, context.signal);
     }
     return previous?.drained ? unchanged : undefined;
   }
@@ -114,10 +114,10 @@ async function reconcileNode(
   const isOwn = instance.oldScalingGroup === undefined;
   const labels = { ...state?.labels, ...(isOwn && { [GROUP_LABEL]: work.groupLabel }) };
   const drainingAt = request && context.clock.now();
-  const desired = { ...PLAIN_NODE, ...state, labels, cordoned: request !== undefined, drainingAt };
+  const desired = { ...PLAIN_NODE, ...state, labels, cordonedForDrain: request !== undefined, drainingAt };
   // A silent watch hides the operator's own patches, so the cache cannot vouch that a cordon is already on, or off.
-  const drainStartsOrEnds = desired.cordoned !== (previous !== undefined);
-  const cacheShowsItDone = desired.cordoned === (node.drainRecord !== undefined);
+  const drainStartsOrEnds = desired.cordonedForDrain !== (previous !== undefined);
+  const cacheShowsItDone = desired.cordonedForDrain === (node.drainRecord !== undefined);
   const current =
     drainStartsOrEnds && cacheShowsItDone ? await readCurrentNode(context.kube, node, context.signal) : node;
   const patch = await patchNode(context.kube, current ?? node, desired, context.signal);

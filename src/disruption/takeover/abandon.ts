@@ -35,7 +35,8 @@ export async function abandonTakeover(
     const suspended = { ...record, suspension: "Confirmed" } as const;
     await releaseOldGroup(context, old, suspended, deletesNodes ? withMinimum(sizes, original.minSize) : sizes);
   }
-  for (const { node } of active) if (node) await patchNode(kube, node, { ...PLAIN_NODE, cordoned: false }, signal);
+  for (const { node } of active)
+    if (node) await patchNode(kube, node, { ...PLAIN_NODE, cordonedForDrain: false }, signal);
   forgetOldGroup(scalingGroups, record, undefined);
   // Without a record, the next reconcile would find the takeover in the state tag, and end it again.
   return { status: { takeover: { ...record, phase: "Pending", suspension: undefined } } };

@@ -127,7 +127,9 @@ export function restoredSizes(
 function stop(assessment: TakeoverAssessment, { observed }: TakeoverView): Step {
   const { old, record, rollout, isRequested } = assessment;
   const isMarked = (instance: GroupInstance): boolean =>
-    isActive(instance) && instance.node !== undefined && needsPatch(instance.node, { ...PLAIN_NODE, cordoned: false });
+    isActive(instance) &&
+    instance.node !== undefined &&
+    needsPatch(instance.node, { ...PLAIN_NODE, cordonedForDrain: false });
   const hasCallInDoubt = rollout?.departures.some(({ stage }) => stage === "Sent") === true;
   const nodesAreUsable = observed.nodeWatchProblem === undefined && !old.instances.some(isMarked);
   const hasStopped =

@@ -10,7 +10,7 @@ import { patchNode, needsPatch } from "../../../src/termination/node-state";
 import { apiServer } from "../kube/api-server";
 
 const PATH = "/api/v1/nodes/n1";
-const NONE = { taintedOutdated: false, cordoned: false, scaleDownDisabled: false, labels: {} };
+const NONE = { taintedOutdated: false, cordonedForDrain: false, scaleDownDisabled: false, labels: {} };
 const THEIR_TAINT = { key: "dedicated", value: "db", effect: "NoSchedule" };
 
 function node({ cordoned = false, excluded = false, pinned = false, taints = [THEIR_TAINT], instanceId = "i-1" } = {}) {
@@ -27,7 +27,11 @@ function node({ cordoned = false, excluded = false, pinned = false, taints = [TH
 test("any sequence of states shows what is wanted, costs nothing to repeat, and leaves the Node as it was found", async () => {
   const { client, signal, put, objects, requests } = await apiServer();
   const found = fc.record({ cordoned: fc.boolean(), excluded: fc.boolean(), pinned: fc.boolean() });
-  const states = fc.record({ taintedOutdated: fc.boolean(), cordoned: fc.boolean(), scaleDownDisabled: fc.boolean() });
+  const states = fc.record({
+    taintedOutdated: fc.boolean(),
+    cordonedForDrain: fc.boolean(),
+    scaleDownDisabled: fc.boolean(),
+  });
   const property = fc.asyncProperty(found, fc.array(states, { maxLength: 4 }), async (before, run) => {
     put(PATH, node(before));
     for (const wanted of [...run.map((some) => ({ ...NONE, ...some })), NONE]) {
@@ -35,8 +39,8 @@ test("any sequence of states shows what is wanted, costs nothing to repeat, and 
       const patched = toClusterNode(objects.get(PATH));
       expect(patched).toMatchObject({
         taintedOutdated: wanted.taintedOutdated,
-        unschedulable: wanted.cordoned || before.cordoned,
-        outOfLoadBalancers: wanted.cordoned || before.excluded,
+        unschedulable: wanted.cordonedForDrain || before.cordoned,
+        outOfLoadBalancers: wanted.cordonedForDrain || before.excluded,
         scaleDownDisabled: wanted.scaleDownDisabled || before.pinned ? "true" : undefined,
       });
       requests.length = 0;
@@ -54,7 +58,7 @@ test("a taint and a cordon that someone adds at the same moment stay theirs", as
   const api = await apiServer(({ method }) => {
     if (method === "PATCH" && api.writes().length === 1) api.put(PATH, node({ cordoned: true, taints: [late] }));
   });
-  const wanted = { ...NONE, taintedOutdated: true, cordoned: true };
+  const wanted = { ...NONE, taintedOutdated: true, cordonedForDrain: true };
   expect((await patchNode(api.client, toClusterNode(api.put(PATH, node())), wanted, api.signal)).wasPatched).toBe(true);
   expect(api.objects.get(PATH).spec.taints).toEqual([late, { key: OUTDATED_TAINT, effect: "PreferNoSchedule" }]);
   await patchNode(api.client, toClusterNode(api.objects.get(PATH)), NONE, api.signal);
@@ -75,7 +79,7 @@ test.each([undefined, "i-2"])(
   async (instanceId) => {
     const { client, signal, put, writes } = await apiServer();
     if (instanceId) put(PATH, node({ instanceId }));
-    const { wasPatched } = await patchNode(client, toClusterNode(node()), { ...NONE, cordoned: true }, signal);
+    const { wasPatched } = await patchNode(client, toClusterNode(node()), { ...NONE, cordonedForDrain: true }, signal);
     expect([wasPatched, writes()]).toEqual([false, []]);
   },
 );
@@ -83,7 +87,7 @@ test.each([undefined, "i-2"])(
 test("a state that was decided before a warning's cordon does not undo it", async () => {
   const { client, signal, put, objects } = await apiServer();
   const observed = toClusterNode(put(PATH, node()));
-  await patchNode(client, observed, { ...NONE, cordoned: true, drainingAt: Date.now() }, signal);
+  await patchNode(client, observed, { ...NONE, cordonedForDrain: true, drainingAt: Date.now() }, signal);
   await patchNode(client, observed, { ...NONE, taintedOutdated: true }, signal);
   expect(toClusterNode(objects.get(PATH))).toMatchObject({ unschedulable: true, outOfLoadBalancers: true });
 });
