@@ -125,7 +125,7 @@ export class World {
    */
   async delete(model: GroupModel, { keepBudget = false, recreate = false } = {}) {
     if (keepBudget) model.blockedDeletions.push({ at: Date.now() });
-    else await this.workloads.removeBudget(model.name);
+    else await this.workloads.removeBudget(model.name, { ignoreNotFound: true });
     model.deletion = { recreate };
     model.noteRemoval();
     await this.groups.delete(model.name);

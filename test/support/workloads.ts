@@ -112,9 +112,9 @@ export class Workloads {
     return (await this.podsOf(key)).filter(({ status }) => status?.phase === "Pending");
   }
 
-  removeBudget(group: string) {
+  removeBudget(group: string, { ignoreNotFound = false } = {}) {
     const { namespace, name } = splitKey(group);
-    return this.cluster.kubectl("delete", "pdb", name, "-n", namespace, "--ignore-not-found");
+    return this.cluster.kubectl("delete", "pdb", name, "-n", namespace, `--ignore-not-found=${ignoreNotFound}`);
   }
 
   /** Applies the default budget again. */
