@@ -73,6 +73,7 @@ test.concurrent("a stalled group gives up its place, and its drain finishes late
   await untilUpdated("stalled/next");
 
   await setRollouts("stalled", { freezes: FOR_EVER.map((freeze) => ({ ...freeze, reason: "Incident" })) });
+  await cluster.untilPolicyObserved("stalled");
   await cluster.kubectl("delete", "pdb", "--all", "-n", "stalled");
   await untilUpdated("stalled/blocked");
 });

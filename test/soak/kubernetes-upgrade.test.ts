@@ -75,6 +75,7 @@ test("the runbook takes eight groups in three stages to the next minor version, 
   const beforeUpgrade = await controls.lastCallSeq();
 
   await patchPolicy(freeze!);
+  await cluster.untilPolicyObserved("upgrades");
   await controls.cluster({ version: "1.35" });
   await eventually(async () => {
     const reasons = (await allGroups()).map((group) => isConditionTrue(group, "Ready") && group.status.waiting?.reason);

@@ -1,8 +1,11 @@
+import assert from "node:assert/strict";
 import { join } from "node:path";
 import type { CoreV1Event, V1Node, V1Pod } from "@kubernetes/client-node";
 import { tolerate } from "../../sandbox/cluster/api";
 import { processEnvironment } from "../../sandbox/environment";
 import { outputOf, run } from "../../sandbox/programs/run";
+import { POLICIES_PATH, type PolicyManifest } from "../../src/api/policy";
+import { eventually } from "./eventually";
 import type { SandboxProcess } from "./sandbox-process";
 
 export const ROLE_LABEL = "node.kubernetes.io/role";
@@ -54,6 +57,15 @@ export class Cluster {
 
   createNamespace(name: string) {
     return this.send("POST", "/api/v1/namespaces", { metadata: { name } }).catch(tolerate(409));
+  }
+
+  /** The operator has a watch for each kind, so without this it may see a later change of another object first. */
+  untilPolicyObserved(name: string) {
+    return eventually(async () => {
+      const policy = await this.read<PolicyManifest>(`${POLICIES_PATH}/${name}`);
+      assert.ok(policy?.status?.observedGeneration, `The policy ${name} has no status`);
+      assert.equal(policy.status.observedGeneration, policy.metadata.generation);
+    });
   }
 
   /** The Nodes of the group with this name, or all. */
