@@ -29,6 +29,8 @@ export async function converge(scope: Scope): Promise<Outcome> {
   const retaining = group.metadata.deletionTimestamp !== undefined;
   const gatherInput = async (): Promise<DecisionInput> => {
     const observed = await observe(context, validated, status, cache, context.signal);
+    // The first policy that selects namespaces may have arrived since this reconcile began.
+    await context.policies.loadNamespace(group.metadata.namespace, context.signal);
     const rules = rolloutRulesOf(context.policies.forGroup(group), context.concurrency.needsPlaceUnder(group));
     return { settings: context.settings, validated, status, observed, rules, retaining };
   };

@@ -62,8 +62,7 @@ export class NamespaceLabels {
    * namespace does. If the read fails, the namespace stays unknown.
    */
   async load(namespace: string, signal: AbortSignal): Promise<void> {
-    // This read would fail as the watch does, and would slow down every reconcile.
-    if (this.watch.isFailing || this.watch.get(namespace)) return;
+    if (this.watch.get(namespace)) return;
     const { client, log } = this.options;
     try {
       // The operator has the right to list namespaces, but not to get one.

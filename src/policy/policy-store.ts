@@ -63,8 +63,10 @@ export class PolicyStore implements PolicySource {
     if (this.all().some(selectsNamespaces)) await this.namespaces.whenSynced(signal);
   }
 
-  /** Call this before `forGroup` decides a group's spec, so that a new namespace does not count as unreadable. */
+  /** Call this before `forGroup` in a reconcile, so that a new namespace does not count as unreadable. */
   async loadNamespace(namespace: string, signal: AbortSignal): Promise<void> {
+    // After a lasting failure of the watch, no namespace is trusted, so a read would only slow down every reconcile.
+    if (this.namespaces.hasFailedFor(STALE_AFTER_MS)) return;
     if (this.all().some(selectsNamespaces)) await this.namespaces.load(namespace, signal);
   }
 

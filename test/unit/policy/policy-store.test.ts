@@ -60,6 +60,14 @@ test("a namespace that cannot be read again is unknown", async () => {
   expect(await policiesOfGroup()).toBe(UNREADABLE);
 });
 
+test("a namespace is read directly during a short break in the watch", async () => {
+  const breakWatch = ({ path, query }: Request) => (path === NAMESPACES && query.watch ? "reset" : undefined);
+  const { api, policiesOfGroup } = await storeWith(SELECTING, breakWatch);
+  await until(() => api.requests.filter(breakWatch).length > 1);
+  api.put(`${NAMESPACES}/team`, team("production"));
+  expect(await policiesOfGroup()).toEqual(["production"]);
+});
+
 test("no namespace is read directly while the list is refused", async () => {
   const refuse = ({ path }: Request): Reply | undefined => (path === NAMESPACES ? [403, { message: "no" }] : undefined);
   const { api, policiesOfGroup, directReads } = await storeWith(SELECTING, refuse);
