@@ -12,6 +12,7 @@ import type { ObservedGroup } from "../group/observed-group";
 import { noticesOf } from "../interruptions/status";
 import { checkDeletionPolicyIsKnown } from "../policy/spec/checks";
 import { deleteStack, waitForUnseenStack } from "../provisioners/cloudformation/delete-stack";
+import { isDeleteDue } from "../provisioners/cloudformation/deletion-step";
 import { loadConfiguration } from "../provisioners/configuration";
 import { type Identity, stackNameOf } from "../provisioners/names";
 import { observeGroup } from "../provisioners/observe-group";
@@ -22,7 +23,7 @@ import { parseState, stateTagOf, writeStateTag } from "../recovery/state-tag";
 import { rebuildTakeover } from "../recovery/takeover";
 import { releaseWarmInstances } from "../termination/lifecycle-hook";
 import { PLAIN_NODE } from "../termination/node-state";
-import { drainSummary, isDraining } from "../termination/status";
+import { drainedInstanceIds, drainSummary, isDraining } from "../termination/status";
 import { converge } from "./converge";
 import { loadStatus } from "./load-status";
 import { drainWithoutRollout, reconcileSuspended } from "./paused";
@@ -86,7 +87,7 @@ async function retainResources(
   await resumeLaunches(context, deletedGroupOf(scope, group, spec));
   await endTakeover(scope, identity, group, { deletesNodes: false });
   const plainNodes = new Map(group.instances.map(({ id }) => [id, PLAIN_NODE]));
-  await drainWithoutRollout(scope, group, { spec: undefined }, plainNodes);
+  await drainWithoutRollout(scope, group, { spec: undefined }, { nodeStates: plainNodes });
   return "gone";
 }
 
@@ -134,17 +135,11 @@ async function deleteResources(
 
   if (group?.stack) checkManagedRoleIsUnshared(context, scope.group, identity);
   await endTakeover(scope, identity, group, { deletesNodes: true });
+  // One time serves both steps, so that a retry cannot become due between the check of the nodes and the call.
+  const now = context.clock.now();
   if (group?.stack) {
-    const deletionStartedAt = scope.status.deletionStartedAt ?? toTimestamp(context.clock.now());
-    scope.apply({ status: { deletionStartedAt } });
-    const times = { deletedAt, deletionStartedAt: Date.parse(deletionStartedAt) };
-    try {
-      await drainWithoutRollout(scope, group, { spec, deletionPolicy: "Delete", ...times });
-    } catch (drainError) {
-      // A drain can keep failing for long, and AWS would replace the instances that the group loses meanwhile.
-      if (isDraining(scope.status)) await trySuspendLaunches(scope, group, spec);
-      throw drainError;
-    }
+    const deletesNext = isDeleteDue(group.stack, scope.status.stackRepair, now);
+    await drainAllNodes(scope, group, { spec, deletedAt, deletesNext });
     if (isDraining(scope.status)) {
       const summary = drainSummary(scope.status.drains, Infinity, context.clock.now());
       return { summary, error: await trySuspendLaunches(scope, group, spec) };
@@ -161,7 +156,7 @@ async function deleteResources(
     scope.apply(await releaseWarmInstances(context, group));
   }
   const unfinished =
-    (group && (await deleteStack(context, group, scope.status.stackRepair, cache.stackFailure))) ??
+    (group && (await deleteStack(context, group, scope.status.stackRepair, cache.stackFailure, now))) ??
     waitForUnseenStack(scope.status.stackAttempt, context.clock.now());
   if (unfinished) {
     const { summary, error, ...result } = unfinished;
@@ -170,6 +165,35 @@ async function deleteResources(
   }
   await revokeManagedRole(context, identity);
   return "gone";
+}
+
+interface DeletionDrain {
+  readonly spec: GroupSpec | undefined;
+  readonly deletedAt: number;
+  /** DeleteStack is sent in this reconcile if every node is empty. */
+  readonly deletesNext: boolean;
+}
+
+async function drainAllNodes(
+  scope: Scope,
+  group: ObservedGroup,
+  { spec, deletedAt, deletesNext }: DeletionDrain,
+): Promise<void> {
+  const deletionStartedAt = scope.status.deletionStartedAt ?? toTimestamp(scope.context.clock.now());
+  scope.apply({ status: { deletionStartedAt } });
+  const view = { spec, deletionPolicy: "Delete", deletedAt, deletionStartedAt: Date.parse(deletionStartedAt) } as const;
+  const hadDrainedNodes = drainedInstanceIds(scope.status.drains).size > 0;
+  try {
+    await drainWithoutRollout(scope, group, view);
+    // The nodes that were drained earlier may have pods again, and deleting the stack may not wait for their hooks.
+    if (hadDrainedNodes && deletesNext && !isDraining(scope.status)) {
+      await drainWithoutRollout(scope, group, view, { isLastChance: true });
+    }
+  } catch (drainError) {
+    // A drain can keep failing for long, and AWS would replace the instances that the group loses meanwhile.
+    if (isDraining(scope.status)) await trySuspendLaunches(scope, group, spec);
+    throw drainError;
+  }
 }
 
 /** Gives the error if it fails. */

@@ -10,7 +10,7 @@ import { withInterruptedAsTerminating } from "../interruptions/interrupted-insta
 import { noticesOf } from "../interruptions/status";
 import { observeGroup } from "../provisioners/observe-group";
 import { isForeignError } from "../provisioners/ownership";
-import { type NodeStates, reconcileNodes } from "../termination/reconcile-nodes";
+import { type NodeWork, reconcileNodes } from "../termination/reconcile-nodes";
 import { replaceInterrupted } from "../termination/replace-interrupted";
 import { drainTimesOf } from "../termination/request";
 import { drainsByInstance } from "../termination/status";
@@ -48,7 +48,7 @@ export async function drainWithoutRollout(
   scope: Scope,
   inAws: ObservedGroup,
   view: Pick<DisruptionView, "spec" | "deletionPolicy" | "deletedAt" | "deletionStartedAt">,
-  nodeStates?: NodeStates,
+  options: Pick<NodeWork, "nodeStates" | "isLastChance"> = {},
 ): Promise<void> {
   const { context, cache } = scope;
   const { accepted, drains, nodes, rollout } = scope.status;
@@ -61,7 +61,7 @@ export async function drainWithoutRollout(
   );
   const groupLabel = groupLabelOf(scope.group);
   const times = drainTimesOf(view.spec ?? loadConfiguration(accepted, scope.group.metadata.name)?.spec);
-  const work = { group, groupLabel, requests, nodeStates, times, drains, hooks: cache.hooks };
+  const work = { group, groupLabel, requests, times, drains, hooks: cache.hooks, ...options };
   const { error, ...result } = await reconcileNodes(context, work);
   // A paused rollout leaves its drains in status, and there is no need to poll for those.
   scope.apply(requests.size > 0 ? result : { ...result, requeueAt: undefined });

@@ -35,6 +35,8 @@ export interface NodeWork {
   /** The drains that status records so far. */
   readonly drains: readonly Drain[] | undefined;
   readonly hooks: HookCache;
+  /** The instances are about to be terminated in a way that may not wait for their hooks. */
+  readonly isLastChance?: boolean;
 }
 
 const NODES_AT_ONCE = 10;
@@ -123,9 +125,11 @@ async function reconcileNode(
   const patch = await patchNode(context.kube, current ?? node, desired, context.signal);
   if (!request) return undefined;
 
-  // A Node that needed a patch may have been uncordoned, and so may have new pods. The hook is the last chance to
-  // notice such pods, unless they would be abandoned anyway.
-  const mustCheckAgain = patch.wasPatched || (hookIsWaiting && request.deadline?.action !== "abandon-pods");
+  // A drained node can get new pods: a Node that needed a patch may have been uncordoned, and a scheduler may not have
+  // seen the cordon yet. So it is checked at the last chance, unless its pods would be abandoned anyway.
+  const isLastChance = hookIsWaiting || work.isLastChance === true;
+  const abandonsPods = request.deadline?.action === "abandon-pods" && context.clock.now() >= request.deadline.at;
+  const mustCheckAgain = patch.wasPatched || (isLastChance && !abandonsPods);
   if (previous?.drained && !mustCheckAgain) return unchanged;
   return continueDrain(context, { instanceId: id, node: patch.node, request, times: work.times, previous });
 }

@@ -20,7 +20,7 @@ import {
   useSandbox,
 } from "../support/harness";
 
-const { groups, aws, controls, advice, workloads } = useSandbox({ flags: ["--stack-retry-after", "3s"] });
+const { cluster, groups, aws, controls, advice, workloads } = useSandbox({ flags: ["--stack-retry-after", "3s"] });
 
 const failResource = (name: string, on: string, resource: string, message: string, times?: number) =>
   controls.addFault({ kind: "resource", match: `-${name}-`, on, resource, message, times });
@@ -92,6 +92,22 @@ test.concurrent("a deletion drains first, names what blocks it, and the finalize
   await fault.remove();
   await groups.gone("stuck");
   expect(await aws.stack(created)).toBeUndefined();
+  expect(await controls.undrained(created)).toEqual([]);
+});
+
+test.concurrent("a pod that reaches a drained node is evicted before the deletion is tried again", async () => {
+  const created = await groups.create("late-pod");
+  const [node] = await cluster.nodes("late-pod");
+  const fault = await failResource("late-pod", "delete", "ScalingGroup", "Internal Failure");
+  await groups.delete("late-pod");
+  await stalledWithMessage("late-pod", "Internal Failure");
+
+  const pods = "/api/v1/namespaces/default/pods";
+  const spec = { nodeName: node?.metadata?.name, containers: [{ name: "app", image: "app" }] };
+  await cluster.send("POST", pods, { metadata: { name: "late-pod" }, spec });
+  await eventually(async () => expect(await cluster.read(`${pods}/late-pod`)).toBeUndefined());
+  await fault.remove();
+  await groups.gone("late-pod");
   expect(await controls.undrained(created)).toEqual([]);
 });
 

@@ -23,15 +23,16 @@ export async function deleteStack(
   group: ObservedGroup,
   previousRepair: StackRepair | undefined,
   failures: StackFailureCache,
+  now: number,
 ): Promise<DeletionResult | undefined> {
-  const { aws, clock, scalingGroups, stackRateLimiter, signal } = context;
+  const { aws, scalingGroups, stackRateLimiter, signal } = context;
   const { name, stack } = group;
   if (!stack) return undefined;
   if (group.scalingGroup?.suspendedProcesses.includes("Terminate")) await resumeProcess(context, name, "Terminate");
   const failure =
     stack.status === "DELETE_FAILED" ? await readStackFailure(context, stack, failures, signal) : undefined;
   const short = unitsOf(group.instances.filter(isActive)) < (group.scalingGroup?.desired ?? 0);
-  const { action, ...summary } = nextDeletionStep({ now: clock.now(), stack, failure, short }, previousRepair);
+  const { action, ...summary } = nextDeletionStep({ now, stack, failure, short }, previousRepair);
   switch (action.kind) {
     case "done":
       return undefined;

@@ -35,6 +35,11 @@ export function nextDeletionStep(view: DeletionView, repair: StackRepair | undef
   };
 }
 
+/** Whether the next step sends DeleteStack. */
+export function isDeleteDue(stack: Stack, repair: StackRepair | undefined, now: number): boolean {
+  return actionFor({ now, stack, failure: undefined, short: false }, repair).kind === "delete";
+}
+
 export function deletionStall(failure: string): Stall {
   const message = `CloudFormation could not delete the stack. ${failure} The operator keeps trying until that is fixed.`;
   return { reason: "StackDeleteFailed", message };

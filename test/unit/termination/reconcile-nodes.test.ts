@@ -29,6 +29,20 @@ test.each([
   }
 });
 
+test.each([
+  [5, ["late"]],
+  [60, []],
+])(
+  "at the hook, a pod that came after the drain is evicted unless pods are abandoned: %d s",
+  async (second, evicted) => {
+    const { step, setPods } = await drainingNode([], { afterTimeout: "abandon-pods", deadlineSeconds: 60 });
+    expect((await step(0)).drain?.drained).toBe(true);
+    setPods([pod("late")]);
+    expect((await step(1)).evicted).toEqual([]);
+    expect((await step(second, { lifecycleState: "Terminating:Wait" })).evicted).toEqual(evicted);
+  },
+);
+
 test("an instance whose call hangs holds up no other", async () => {
   const instances = Array.from({ length: 30 }, (_, index) => ({
     id: `i-${index}`,
