@@ -170,7 +170,7 @@ async function deleteResources(
 interface DeletionDrain {
   readonly spec: GroupSpec | undefined;
   readonly deletedAt: number;
-  /** DeleteStack is sent in this reconcile if every node is empty. */
+  /** DeleteStack is due as soon as every node is empty. */
   readonly deletesNext: boolean;
 }
 

@@ -136,13 +136,16 @@ async function reconcileNode(
 
 /** A node whose calls have failed keeps its entry in status, or gets one if its drain was about to start. */
 function afterFailure(
-  { requests, times }: NodeWork,
+  { requests, times, isLastChance }: NodeWork,
   { id, node }: GroupInstance,
   previous: Drain | undefined,
   now: number,
 ): Drain | undefined {
   const request = requests.get(id);
-  return node && request ? failedDrain({ instanceId: id, node, request, times, previous }, now) : previous;
+  if (!node || !request) return previous;
+  // After a last check that failed, the node is no longer known to be empty.
+  const known = previous && isLastChance ? { ...previous, drained: undefined } : previous;
+  return failedDrain({ instanceId: id, node, request, times, previous: known }, now);
 }
 
 function nextReconcileAt(

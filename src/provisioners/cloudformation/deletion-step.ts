@@ -35,7 +35,7 @@ export function nextDeletionStep(view: DeletionView, repair: StackRepair | undef
   };
 }
 
-/** Whether the next step sends DeleteStack. */
+/** Whether the next step is DeleteStack. The rate limiter may still delay the call. */
 export function isDeleteDue(stack: Stack, repair: StackRepair | undefined, now: number): boolean {
   return actionFor({ now, stack, failure: undefined, short: false }, repair).kind === "delete";
 }

@@ -80,7 +80,7 @@ export async function drainingNode(pods: Json[], options: DrainOptions = {}) {
   }
 
   /** Reconciles the node at this second, and gives what the drain says and did. */
-  async function step(second = 0, { isRequested = true, lifecycleState = "InService" } = {}) {
+  async function step(second = 0, { isRequested = true, lifecycleState = "InService", isLastChance = false } = {}) {
     api.requests.length = 0;
     const now = START + second * 1000;
     const since = drains?.[0] ? Date.parse(drains[0].since) : now;
@@ -107,6 +107,7 @@ export async function drainingNode(pods: Json[], options: DrainOptions = {}) {
       times: { drainTimeoutMs: TIMEOUT_SECONDS * 1000, deregistrationDelayMs: deregistrationSeconds * 1000 },
       drains,
       hooks: new Map(),
+      isLastChance,
     });
     drains = status?.drains;
     const sent = (method: string) => api.requests.filter((one) => one.method === method);

@@ -39,9 +39,24 @@ test.each([
     expect((await step(0)).drain?.drained).toBe(true);
     setPods([pod("late")]);
     expect((await step(1)).evicted).toEqual([]);
-    expect((await step(second, { lifecycleState: "Terminating:Wait" })).evicted).toEqual(evicted);
+    const atHook = await step(second, { lifecycleState: "Terminating:Wait" });
+    expect([atHook.evicted, atHook.drain?.drained === true]).toEqual([evicted, evicted.length === 0]);
   },
 );
+
+test("a pod that came after the drain and cannot be evicted is named when the deadline passes", async () => {
+  const { step, setPods, events } = await drainingNode([], {
+    reply: [500, { message: "etcd is slow" }],
+    afterTimeout: "abandon-pods",
+    deadlineSeconds: 60,
+  });
+  expect((await step(0)).drain?.drained).toBe(true);
+  setPods([pod("late")]);
+  const { drain, error } = await step(5, { isLastChance: true });
+  expect([drain?.drained, error?.message]).toEqual([undefined, expect.stringContaining("etcd is slow")]);
+  expect((await step(60)).drain?.drained).toBe(true);
+  expect(events).toMatchObject([{ reason: "DrainTimedOut", message: expect.stringContaining("late") }]);
+});
 
 test("an instance whose call hangs holds up no other", async () => {
   const instances = Array.from({ length: 30 }, (_, index) => ({
